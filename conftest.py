@@ -1,0 +1,53 @@
+"""Set-up shared by the tests and the doctests."""
+
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import tinygrad_edu as tg
+
+os.environ.setdefault("MPLBACKEND", "Agg")
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
+
+
+def _fail_if_skipped(report, config):
+    if report.skipped and config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"skipped under --no-skips: {report.longrepr}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return _fail_if_skipped((yield), item.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _fail_if_skipped((yield), collector.config)
+
+
+@pytest.fixture(autouse=True)
+def _fresh_start(doctest_namespace):
+    doctest_namespace.update(tg=tg, nn=tg.nn, F=tg.nn.functional, optim=tg.optim)
+    tg.manual_seed(0)
+
+
+@pytest.fixture(scope="session")
+def torch():
+    """PyTorch, as the oracle."""
+    module = pytest.importorskip("torch", reason="needs PyTorch: pip install '.[parity]'")
+    module.set_num_threads(1)
+    return module

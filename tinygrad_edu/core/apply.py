@@ -1,0 +1,67 @@
+"""The one door that every computation on tensors goes through."""
+
+from __future__ import annotations
+
+from contextvars import Context
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tinygrad_edu.core.base import TensorBase, Version, wrap
+from tinygrad_edu.core.errors import explain_failure
+from tinygrad_edu.core.grad_mode import grad_enabled
+from tinygrad_edu.core.node import SMALL, Edge, Node
+from tinygrad_edu.core.views import link_view
+
+if TYPE_CHECKING:
+    from tinygrad_edu._tensor import Tensor
+    from tinygrad_edu.core.primitive import Primitive
+
+# NumPy keeps its warning settings in a context variable. In this context 1/0 is quietly inf, as in
+# PyTorch, and entering it is several times cheaper than `with np.errstate(...)`.
+_QUIET = Context()
+_QUIET.run(np.seterr, all="ignore")
+
+
+def apply(primitive: Primitive, *args: Any) -> Tensor:
+    """Run a primitive on tensors, and add a node to the graph if a gradient will be needed."""
+    values: list[Any] = []
+    versions: list[Version | None] = []
+    edges: list[Edge] = []
+    any_large = False
+    for arg in args:
+        if isinstance(arg, TensorBase):
+            array = arg._array
+            if arg._view is not None:
+                arg._view.catch_up(arg, apply)
+            if arg._requires_grad:
+                edges.append((len(values), arg._node or arg, array.shape, array.dtype))
+            if array.size > SMALL:
+                any_large = True
+            values.append(array)
+            versions.append(arg._version)
+        else:
+            values.append(arg)
+            versions.append(None)
+
+    if primitive.promote is not None:
+        values = primitive.promote(values)
+    try:
+        out = _QUIET.copy().run(primitive.forward, *values)
+    except (ValueError, TypeError) as error:
+        raise explain_failure(primitive, values, error) from None
+    kept = None
+    if primitive.keeps:
+        out, kept = out
+    result = wrap(np.asarray(out))  # NumPy turns a 0-d result into a scalar
+    if primitive.view:
+        link_view(result, primitive, args)
+
+    if edges and primitive.rules and out.dtype.kind == "f" and grad_enabled.get():
+        values += (kept, result._array)
+        versions += (None, result._version)
+        result._node = node = Node(primitive, values, versions, edges)
+        result._requires_grad = True
+        if any_large or out.size > SMALL:
+            node.drop_large_values(keep=node.saved_slots())
+    return result

@@ -1,0 +1,86 @@
+"""What a tensor holds. The `Tensor` class adds the methods, several floors up."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import count
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from tinygrad_edu._tensor import Tensor
+    from tinygrad_edu.core.node import Node
+    from tinygrad_edu.core.provenance import Place
+    from tinygrad_edu.core.views import View
+
+Array: TypeAlias = NDArray[Any]
+Shape: TypeAlias = tuple[int, ...]
+Value: TypeAlias = Any
+"""An array or a tensor. Code written for values computes on arrays, and records on tensors."""
+
+Hooks: TypeAlias = dict[int, Callable[..., Any]]
+
+tick = count(1).__next__
+"""One clock for operations and writes, so that we can tell which came first."""
+
+
+class Version:
+    """When a block of memory was last written. All tensors that view the block share one."""
+
+    written_at = 0
+    written_from: Place | None = None
+    # A write through `.data` hides from backward, as in PyTorch, but not from a drawing.
+    touched_at = 0
+    hides_from: Version | None = None
+
+    def mark_written(self, place: Place | None) -> None:
+        self.written_at = self.touched_at = tick()
+        self.written_from = place
+        if self.hides_from is not None:
+            self.hides_from.touched_at = self.touched_at
+
+    def changed_since(self, moment: int) -> bool:
+        """Whether any write came after `moment`, through `.data` or not."""
+        return (self.hides_from or self).touched_at > moment
+
+
+class TensorBase:
+    """An array, and where it stands in the computation graph."""
+
+    _array: Array
+    _version: Version
+    _requires_grad = False
+    _node: Node | None = None  # the operation that made it; a leaf has none
+    _view: View | None = None  # set if it looks into another tensor's memory
+    _grad: Tensor | None = None
+    _hooks: Hooks | None = None
+    _received: tuple[int, Any] | None = None  # (backward pass, its gradient), for drawings
+
+    _public_class: ClassVar[type[Tensor]]
+
+    def __init_subclass__(cls) -> None:
+        # This is how the floors below `Tensor` make one without importing it.
+        if not hasattr(TensorBase, "_public_class"):
+            TensorBase._public_class = cls  # type: ignore[assignment]
+
+
+def wrap(array: Array, version: Version | None = None, node: Node | None = None) -> Tensor:
+    """Make a tensor around `array`, without copying it."""
+    tensor = object.__new__(TensorBase._public_class)
+    tensor._array = array
+    tensor._version = version or Version()
+    tensor._node = node
+    tensor._requires_grad = node is not None
+    tensor._view = None
+    return tensor
+
+
+def read(tensor: TensorBase) -> Array:
+    """Hand a tensor's numbers to Python. No gradient can follow them from here."""
+    return tensor._array
+
+
+def raw(value: Value) -> Any:
+    """The array behind a value, for a look at its shape or dtype."""
+    return value._array if isinstance(value, TensorBase) else value

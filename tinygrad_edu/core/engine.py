@@ -1,0 +1,78 @@
+"""Backpropagation: walk the graph from the loss to the leaves, applying the chain rule."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterator, Sequence
+from heapq import heapify, heappop, heappush
+from typing import Any, TypeAlias
+
+from tinygrad_edu.core.base import TensorBase, Value
+from tinygrad_edu.core.broadcasting import fit_gradient
+from tinygrad_edu.core.hooks import run_gradient_hooks
+from tinygrad_edu.core.node import Edge, Node, Source
+
+Totals: TypeAlias = dict[Source, Value]
+"""The gradient that has reached each node and leaf so far."""
+
+Contribution: TypeAlias = tuple[Edge, Value, Value, Value]
+"""(edge, what its rule gave, that summed over broadcast axes, the input's running total)."""
+
+
+def walk(
+    totals: Totals, only: Container[Source] | None = None, create_graph: bool = False
+) -> Iterator[tuple[Node, Value, list[Contribution]]]:
+    """Push the gradients in `totals` back through the graph, yielding after each node.
+
+    The newest node goes first. Everything that used its result is newer still and has had its
+    turn, so its gradient is complete. At the end `totals` holds the gradients of the leaves.
+    """
+    queue = [(-node.order, node) for node in totals if isinstance(node, Node)]
+    heapify(queue)
+    while queue:
+        node = heappop(queue)[1]
+        grad = totals.pop(node)
+        if node.hooks:
+            grad = run_gradient_hooks(node.hooks, grad)
+        edges = node.edges if only is None else [edge for edge in node.edges if edge[1] in only]
+        values = node.saved_tensors(edges) if create_graph else node.saved_arrays(edges)
+
+        contributions = []
+        for edge, given in zip(edges, node.backward(grad, edges, values)):  # noqa: B905
+            if given is None:
+                continue
+            _, source, shape, dtype = edge
+            total = part = given
+            if part.shape != shape or part.dtype is not dtype:
+                total = part = fit_gradient(part, shape, dtype)
+            if source in totals:
+                total = totals[source] + part  # never +=: a rule may give one array to two inputs
+            elif isinstance(source, Node):
+                heappush(queue, (-source.order, source))
+            totals[source] = total
+            contributions.append((edge, given, part, total))
+        yield node, grad, contributions
+
+    for leaf in totals:
+        if isinstance(leaf, TensorBase) and leaf._hooks:
+            totals[leaf] = run_gradient_hooks(leaf._hooks, totals[leaf])
+
+
+def nodes_behind(roots: Sequence[Any]) -> list[Node]:
+    """Every node that the roots were computed from, themselves included, oldest first."""
+    found = {root for root in roots if isinstance(root, Node)}
+    unvisited = list(found)
+    while unvisited:
+        for _, source, _, _ in unvisited.pop().edges:
+            if isinstance(source, Node) and source not in found:
+                found.add(source)
+                unvisited.append(source)
+    return sorted(found, key=lambda node: node.order)
+
+
+def paths_between(roots: Sequence[Source], targets: Sequence[Source]) -> set[Source]:
+    """The targets, and the nodes through which a gradient passes on its way to them."""
+    on_a_path = set(targets)
+    for node in nodes_behind(roots):
+        if any(edge[1] in on_a_path for edge in node.edges):
+            on_a_path.add(node)
+    return on_a_path

@@ -1,0 +1,137 @@
+"""A node is the record of one operation: what went in, what came out, and where it was written."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Container, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from tinygrad_edu.core import errors
+from tinygrad_edu.core.base import Array, Hooks, Shape, TensorBase, Value, Version, tick, wrap
+from tinygrad_edu.core.provenance import current_scope, user_place
+
+if TYPE_CHECKING:
+    from tinygrad_edu._tensor import Tensor
+    from tinygrad_edu.core.primitive import Primitive
+
+SMALL = 4096
+"""Values and gradients of up to this many elements stay on their node, to be drawn later."""
+
+Source: TypeAlias = "Node | TensorBase"
+"""Where a gradient goes next: to the node that made an input, or to a leaf tensor."""
+
+Edge: TypeAlias = tuple[int, Source, Any, Any]
+"""An input that needs a gradient: (position, source, shape, dtype)."""
+
+
+class Dropped:
+    """Stands in for a large array, which can still be found while something else holds it."""
+
+    __slots__ = ("dtype", "find", "shape", "square_sum")
+
+    def __init__(self, array: Array, square_sum: float | None = None) -> None:
+        self.shape: Shape = array.shape
+        self.dtype = array.dtype
+        self.find = weakref.ref(array)
+        self.square_sum = square_sum
+
+
+class Node:
+    """One operation in the graph. It is what a tensor's `grad_fn` gives."""
+
+    grad: Any = None  # what the last backward pass brought here, for drawings
+    walked_at = 0
+    released = False
+    hooks: Hooks | None = None
+    retained_by: weakref.ref[Tensor] | None = None
+
+    def __init__(
+        self,
+        primitive: Primitive,
+        values: list[Any],
+        versions: list[Version | None],
+        edges: list[Edge],
+    ) -> None:
+        self.primitive = primitive
+        self.values = values  # [*inputs, kept intermediate, out]
+        self.versions = versions
+        self.edges = edges
+        self.order = tick()
+        self.scope = current_scope.get()
+        self.place = user_place()
+        self.holds_large = False
+
+    def backward(self, grad: Value, edges: Sequence[Edge], values: list[Value]) -> list[Value]:
+        """Apply the chain rule: turn the gradient of the result into one for each edge."""
+        parts = []
+        for edge in edges:
+            rule = self.primitive.rule_for(edge[0])
+            if rule.takes_position:
+                position = edge[0] - len(self.primitive.inputs) + 1
+                parts.append(rule.function(grad, *rule.pick(values), position))
+            else:
+                parts.append(rule.function(grad, *rule.pick(values)))
+        return parts
+
+    def saved_slots(self, edges: Sequence[Edge] | None = None) -> list[int]:
+        """Which of the values the rules will read."""
+        slots = range(len(self.values))
+        saved: list[int] = []
+        for edge in self.edges if edges is None else edges:
+            rule = self.primitive.rule_for(edge[0])
+            if rule.uses_kept:  # a second derivative computes it again, from all the inputs
+                return list(slots[:-1]) + [slots[-1]] * (-1 in rule.saved)
+            for slot in rule.saved:
+                saved += slots[slot] if isinstance(slot, slice) else [slots[slot]]
+        return saved
+
+    def saved_arrays(self, edges: Sequence[Edge]) -> list[Any]:
+        """The values, once it is sure that those the rules read are as the forward pass left them."""
+        suspect = self.released
+        for version in self.versions:
+            if version is not None and version.written_at > self.order:
+                suspect = True
+        if suspect:
+            for slot in self.saved_slots(edges):
+                version = self.versions[slot]
+                if self.released and (version is not None or slot in self.primitive.rules):
+                    raise errors.graph_already_used(self)
+                if version is not None and version.written_at > self.order:
+                    raise errors.saved_value_overwritten(self, slot, version)
+        return self.values
+
+    def saved_tensors(self, edges: Sequence[Edge]) -> list[Any]:
+        """The values as tensors joined to the graph, so that the rules record what they do."""
+        sources: dict[int, Source] = {position: source for position, source, _, _ in self.edges}
+        sources[len(self.values) - 1] = self
+        values = list(self.saved_arrays(edges))
+        for slot, value in enumerate(values):
+            source = sources.get(slot)
+            if isinstance(source, TensorBase):
+                values[slot] = source
+            elif isinstance(value, np.ndarray):
+                values[slot] = wrap(value, self.versions[slot], source)
+        if self.primitive.keeps and len(values) - 2 in self.saved_slots(edges):
+            values[-2] = self.primitive.forward(*values[:-2])[1]
+        return values
+
+    def drop_large_values(self, keep: Container[int] = ()) -> None:
+        """Let go of large arrays, so that a graph takes no more memory than it needs."""
+        for slot, value in enumerate(self.values):
+            if isinstance(value, np.ndarray) and value.size > SMALL and slot not in keep:
+                self.values[slot] = Dropped(value)
+        self.holds_large = bool(keep)
+
+    def release(self) -> None:
+        """Backward has passed and will not come again."""
+        self.released = True
+        if self.holds_large:
+            self.drop_large_values()
+
+    def name(self) -> str:
+        return self.primitive.name.title().replace("_", "") + "Backward0"
+
+    def __repr__(self) -> str:
+        return f"<{self.name()} object at {id(self):#x}>"

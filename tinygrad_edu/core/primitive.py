@@ -1,0 +1,118 @@
+"""A primitive is an operation that knows its own derivative."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Sequence
+from operator import itemgetter
+from typing import Any
+
+from tinygrad_edu.core.apply import apply
+from tinygrad_edu.core.base import TensorBase, Value
+
+Function = Callable[..., Any]
+
+PRIMITIVES: list[Primitive] = []
+
+
+class Primitive:
+    """A forward function on arrays, with one derivative rule for each input.
+
+    Args:
+        forward: computes the result. Its parameters name the inputs.
+        name: what drawings call it, if not the function's name.
+        notation: how a whiteboard writes it, such as ``"{a} · {b}"``.
+        promote: brings the inputs to a common dtype before `forward` runs.
+        elementwise: each element of the result depends only on the same element of the inputs.
+        view: the result may share the memory of the first input.
+        fused: `forward` is written in other primitives, so it can be opened into them.
+        keeps: the name of an intermediate that `forward` returns after the result, for the rules.
+    """
+
+    def __init__(
+        self,
+        forward: Function,
+        *,
+        name: str | None = None,
+        notation: str | None = None,
+        promote: Callable[[list[Any]], list[Any]] | None = None,
+        elementwise: bool = False,
+        view: bool = False,
+        fused: bool = False,
+        keeps: str | None = None,
+    ) -> None:
+        self.forward, self.name, self.notation = forward, name or forward.__name__, notation
+        self.promote, self.elementwise, self.view = promote, elementwise, view
+        self.fused, self.keeps = fused, keeps
+        self.inputs = list(inspect.signature(forward).parameters)
+        self.variadic = bool(forward.__code__.co_flags & inspect.CO_VARARGS)
+        self.rules: dict[int, Rule] = {}
+        self.explain_failure: Callable[..., str | None] | None = None
+        PRIMITIVES.append(self)
+
+    def __call__(self, *args: Value) -> Value:
+        """Compute directly on arrays, or through `apply` if a tensor takes part."""
+        for arg in args:
+            if isinstance(arg, TensorBase):
+                return apply(self, *args)
+        return self.forward(*args)[0] if self.keeps else self.forward(*args)
+
+    def rule(self, input_name: str, *, formula: str) -> Callable[[Function], Function]:
+        """Declare how the gradient of the result becomes the gradient of one input."""
+
+        def register(function: Function) -> Function:
+            self.rules[self.inputs.index(input_name)] = Rule(self, function, formula)
+            return function
+
+        return register
+
+    def rule_for(self, position: int) -> Rule:
+        """The rule of the input at `position`. Inputs gathered by a ``*`` share one."""
+        rule = self.rules.get(min(position, len(self.inputs) - 1))
+        if rule is None:
+            name = self.inputs[position]
+            raise RuntimeError(f"{self.name} has no derivative for `{name}`. Detach that input.")
+        return rule
+
+    def on_failure(self, explain: Callable[..., str | None]) -> Callable[..., str | None]:
+        """Declare a function that puts into words why `forward` refused these inputs."""
+        self.explain_failure = explain
+        return explain
+
+
+class Rule:
+    """One input's derivative. After `grad`, its parameter names say what backward needs.
+
+    A parameter is an input's name, that name followed by ``_shape``, ``out`` for the result,
+    the name of the kept intermediate, or ``position`` for which of the ``*`` inputs is meant.
+    """
+
+    def __init__(self, primitive: Primitive, function: Function, formula: str) -> None:
+        self.function, self.formula = function, formula
+        wanted = list(inspect.signature(function).parameters)[1:]
+        self.takes_position = "position" in wanted
+        # A node lays its values out as [*inputs, kept intermediate, out].
+        slots: dict[str | None, Any] = {name: i for i, name in enumerate(primitive.inputs)}
+        if primitive.variadic:
+            slots[primitive.inputs[-1]] = slice(len(primitive.inputs) - 1, -2)
+        slots.update({primitive.keeps: -2, "out": -1})
+        self.saved = [slots[name] for name in wanted if name in slots]
+        self.uses_kept = primitive.keeps in wanted
+        self.pick: Callable[[list[Any]], Sequence[Any]]
+        if len(self.saved) == len(wanted) > 1:
+            self.pick = itemgetter(*self.saved)  # the usual case, and much the fastest
+        else:
+            getters = [_getter(name, slots) for name in wanted if name != "position"]
+            self.pick = lambda values: [get(values) for get in getters]
+
+
+def _getter(name: str, slots: dict[str | None, Any]) -> Callable[[list[Any]], Any]:
+    if name in slots:
+        return itemgetter(slots[name])
+    slot = slots[name.removesuffix("_shape")]
+    return lambda values: tuple(values[slot].shape)
+
+
+def primitive(**traits: Any) -> Callable[[Function], Primitive]:
+    """Turn a function on arrays into a `Primitive`, which describes the `traits`."""
+    return lambda forward: Primitive(forward, **traits)

@@ -1,0 +1,81 @@
+"""Where an operation came from: the user's line, and the modules and functions around it."""
+
+from __future__ import annotations
+
+import functools
+import linecache
+import os
+import sys
+from collections.abc import Callable
+from contextvars import ContextVar
+from types import CodeType, FrameType
+from typing import Any, NamedTuple, ParamSpec, TypeAlias, TypeVar
+
+from tinygrad_edu.core.base import TensorBase, Version
+
+_Params = ParamSpec("_Params")
+_Result = TypeVar("_Result")
+
+_PACKAGE_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
+
+Place: TypeAlias = tuple[CodeType, int]
+"""A function's code and an offset into it. Finding the line is slow, so that waits until asked."""
+
+Scope: TypeAlias = "tuple[Scope | None, Any]"
+"""(the enclosing scope, a `Module` or a `Call`). Each call makes a tuple of its own."""
+
+current_scope: ContextVar[Scope | None] = ContextVar("scope", default=None)
+
+
+class Call(NamedTuple):
+    """A call of a composed function, and the memory of the tensors that it was given."""
+
+    name: str
+    given: list[Version]
+
+
+def composite(function: Callable[_Params, _Result]) -> Callable[_Params, _Result]:
+    """Mark a function that is made of several operations, so that it is drawn as one."""
+    name = function.__name__.strip("_")
+
+    @functools.wraps(function)
+    def scoped(*args: _Params.args, **kwargs: _Params.kwargs) -> _Result:
+        given = [arg._version for arg in (*args, *kwargs.values()) if isinstance(arg, TensorBase)]
+        token = current_scope.set((current_scope.get(), Call(name, given)))
+        try:
+            return function(*args, **kwargs)
+        finally:
+            current_scope.reset(token)
+
+    return scoped
+
+
+def is_ours(frame: FrameType) -> bool:
+    return frame.f_code.co_filename.startswith(_PACKAGE_FOLDER)
+
+
+def user_place() -> Place:
+    """The innermost point of the call stack that is outside this package."""
+    frame = sys._getframe(2)
+    while frame.f_code.co_filename.startswith(_PACKAGE_FOLDER) and frame.f_back is not None:
+        frame = frame.f_back
+    return frame.f_code, frame.f_lasti
+
+
+class Line(NamedTuple):
+    """A line of the user's source."""
+
+    path: str
+    number: int
+    text: str
+
+    def __str__(self) -> str:
+        where = f"{os.path.basename(self.path)}, line {self.number}"
+        return f"{where}: {self.text.strip()}" if self.text else where
+
+
+def line_of(place: Place) -> Line:
+    code, offset = place
+    numbers = (number for start, end, number in code.co_lines() if start <= offset < end)
+    number = next(numbers, None) or code.co_firstlineno
+    return Line(code.co_filename, number, linecache.getline(code.co_filename, number).rstrip())

@@ -1,0 +1,64 @@
+"""Losses for predicting numbers."""
+
+from __future__ import annotations
+
+import warnings
+
+from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.core.apply import apply
+from tinygrad_edu.core.errors import require_tensor
+from tinygrad_edu.core.primitive import Primitive
+from tinygrad_edu.nn.functional.reduction import choose_reduction
+from tinygrad_edu.primitives import losses
+
+
+def mse_loss(
+    input: Tensor,
+    target: Tensor,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+    weight: Tensor | None = None,
+) -> Tensor:
+    """The mean of ``(input - target)²``, over every element."""
+    reduction = choose_reduction(size_average, reduce, reduction)
+    return _distance(losses.mse_loss, input, target, reduction, weight)
+
+
+def l1_loss(
+    input: Tensor,
+    target: Tensor,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+    weight: Tensor | None = None,
+) -> Tensor:
+    """The mean of ``|input - target|``, over every element."""
+    reduction = choose_reduction(size_average, reduce, reduction)
+    return _distance(losses.l1_loss, input, target, reduction, weight)
+
+
+def _distance(
+    loss: Primitive, input: Tensor, target: Tensor, reduction: str, weight: Tensor | None
+) -> Tensor:
+    check_pair(loss.name, input, target)
+    if weight is None:
+        return apply(loss, input, target, reduction)
+    if weight.shape != input.shape:
+        raise ValueError(f"The weight needs the input's shape, {list(input.shape)}.")
+    weighted = apply(loss, input, target, "none") * weight
+    if reduction == "none":
+        return weighted
+    return weighted.sum() / weight.sum() if reduction == "mean" else weighted.sum()
+
+
+def check_pair(name: str, input: Tensor, target: Tensor) -> None:
+    """Like PyTorch, broadcast a target of another shape, but say so."""
+    require_tensor(input, name)
+    require_tensor(target, name)
+    if input._array.shape != target._array.shape:
+        warnings.warn(
+            f"{name} got an input of shape {list(input.shape)} and a target of shape "
+            f"{list(target.shape)}. They will be broadcast, which is seldom what is meant.",
+            stacklevel=4,
+        )

@@ -1,0 +1,29 @@
+"""Layers that switch units off at random."""
+
+from __future__ import annotations
+
+from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.nn import functional as F
+from tinygrad_edu.nn.functional.regularization import check_probability
+from tinygrad_edu.nn.modules.module import Module
+
+
+class Dropout(Module):
+    """In training, zeroes each element with probability `p` and scales the rest by 1/(1 - p).
+
+    In eval mode it does nothing.
+
+    >>> nn.Dropout(0.5).eval()(tg.ones(3))
+    tensor([1., 1., 1.])
+    """
+
+    def __init__(self, p: float = 0.5, inplace: bool = False) -> None:
+        super().__init__()
+        check_probability(p)
+        self.p, self.inplace = p, inplace
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.dropout(input, self.p, self.training, self.inplace)
+
+    def extra_repr(self) -> str:
+        return f"p={self.p}, inplace={self.inplace}"

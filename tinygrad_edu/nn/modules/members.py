@@ -1,0 +1,144 @@
+"""How a module keeps track of its parameters, buffers and submodules.
+
+They are ordinary attributes, so reading ``self.weight`` costs nothing. Assigning one also notes
+its name under its kind.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, MutableMapping
+from typing import TYPE_CHECKING, Any
+
+from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.nn.parameter import Parameter
+
+if TYPE_CHECKING:
+    from tinygrad_edu.nn.modules.module import Module
+
+
+class Members(MutableMapping[str, Any]):
+    """One kind of a module's attributes, as a live dict in the order they were added."""
+
+    def __init__(self, attributes: dict[str, Any], kind: str) -> None:
+        if "_names" not in attributes:
+            raise AttributeError(
+                "A module cannot take parameters or layers before Module.__init__() has run. "
+                "Make `super().__init__()` the first line of your __init__."
+            )
+        self.attributes, self.names = attributes, attributes["_names"][kind]
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self.names:
+            raise KeyError(name)
+        return self.attributes[name]
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        self.names[name] = None
+        self.attributes[name] = value
+
+    def __delitem__(self, name: str) -> None:
+        del self.names[name], self.attributes[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+
+class HasMembers:
+    """The part of `Module` that sorts attributes into parameters, buffers and submodules."""
+
+    _names: dict[str, dict[str, None]]
+    _unsaved_buffers: set[str]
+
+    def __init__(self) -> None:
+        vars(self)["_names"] = {"parameter": {}, "buffer": {}, "module": {}}
+        self._unsaved_buffers = set()
+
+    @property
+    def _parameters(self) -> Members:
+        return Members(vars(self), "parameter")
+
+    @property
+    def _buffers(self) -> Members:
+        return Members(vars(self), "buffer")
+
+    @property
+    def _modules(self) -> Members:
+        return Members(vars(self), "module")
+
+    def register_parameter(self, name: str, param: Parameter | None) -> None:
+        """Add a parameter. Assigning one to an attribute does the same."""
+        self._register("parameter", name, param, Parameter)
+
+    def register_buffer(self, name: str, tensor: Tensor | None, persistent: bool = True) -> None:
+        """Add a tensor that is saved with the module but not learned, such as a running mean."""
+        self._register("buffer", name, tensor, Tensor)
+        (self._unsaved_buffers.discard if persistent else self._unsaved_buffers.add)(name)
+
+    def add_module(self, name: str, module: Module | None) -> None:
+        """Add a submodule. Assigning one to an attribute does the same."""
+        self._register("module", name, module, HasMembers)
+
+    register_module = add_module
+
+    def _register(self, kind: str, name: str, value: Any, expected: type) -> None:
+        members = Members(vars(self), kind)
+        if not isinstance(name, str):
+            raise TypeError(f"A {kind}'s name must be a string, not {type(name).__name__}.")
+        if not name or "." in name:
+            raise KeyError(f"A {kind}'s name cannot be empty or hold a dot, as {name!r} does.")
+        if name not in members.names and (name in vars(self) or hasattr(type(self), name)):
+            raise KeyError(f"The attribute {name!r} already exists.")
+        if value is not None and not isinstance(value, expected):
+            raise TypeError(_wrong_kind(kind, name, value))
+        members[name] = value
+
+    def _kind_of(self, name: str) -> str | None:
+        kinds = vars(self).get("_names", {})
+        return next((kind for kind, names in kinds.items() if name in names), None)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        kind = old_kind = self._kind_of(name)
+        if isinstance(value, Parameter):
+            kind = "parameter"
+        elif isinstance(value, HasMembers) and old_kind != "parameter":
+            kind = "module"
+        if kind is None:
+            object.__setattr__(self, name, value)
+        elif kind != old_kind:
+            members = Members(vars(self), kind)
+            if name in vars(self):
+                delattr(self, name)
+            members[name] = value
+        else:
+            expected = {"parameter": Parameter, "buffer": Tensor, "module": HasMembers}[kind]
+            self._register(kind, name, value, expected)
+
+    def __delattr__(self, name: str) -> None:
+        if kind := self._kind_of(name):
+            del self._names[kind][name]
+            self._unsaved_buffers.discard(name)
+        object.__delattr__(self, name)
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+
+
+def _wrong_kind(kind: str, name: str, value: Any) -> str:
+    if isinstance(value, type):
+        return (
+            f"{value.__name__} is a class, where a {kind} is needed: write {value.__name__}(...)."
+        )
+    message = f"Cannot assign {type(value).__name__} as the {kind} {name!r}."
+    if kind == "parameter":
+        message += (
+            " Wrap it in nn.Parameter(...), or keep the parameter and change its values with "
+            f"`.{name}.copy_(...)` inside `with no_grad():`."
+        )
+    return message

@@ -1,0 +1,222 @@
+"""The base of every layer and model."""
+
+from __future__ import annotations
+
+from collections import OrderedDict
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Self
+
+from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.core import dtypes
+from tinygrad_edu.core.devices import Device
+from tinygrad_edu.core.provenance import current_scope
+from tinygrad_edu.nn.modules.members import HasMembers
+from tinygrad_edu.nn.modules.state import IncompatibleKeys, load_state
+from tinygrad_edu.nn.parameter import Parameter
+from tinygrad_edu.operations.conversion import wanted_dtype
+from tinygrad_edu.operations.gradients import clear_grads
+
+
+class Module(HasMembers):
+    """A function with parameters. Make the layers in `__init__`, and use them in `forward`.
+
+    >>> class Net(nn.Module):
+    ...     def __init__(self):
+    ...         super().__init__()
+    ...         self.hidden, self.out = nn.Linear(4, 8), nn.Linear(8, 3)
+    ...
+    ...     def forward(self, x):
+    ...         return self.out(self.hidden(x).relu())
+    >>> [name for name, _ in Net().named_parameters()]
+    ['hidden.weight', 'hidden.bias', 'out.weight', 'out.bias']
+    """
+
+    training: bool
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.training = True
+
+    def _missing_forward(self, *args: Any, **kwargs: Any) -> Any:
+        raise NotImplementedError(
+            f"{type(self).__name__} has no `forward` method. Check its spelling and indentation."
+        )
+
+    forward: Callable[..., Any] = _missing_forward
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        token = current_scope.set((current_scope.get(), self))  # a drawing boxes this call
+        try:
+            return self.forward(*args, **kwargs)
+        finally:
+            current_scope.reset(token)
+
+    # Walking the tree
+
+    def named_children(self) -> Iterator[tuple[str, Module]]:
+        """The modules directly inside this one, each once."""
+        seen = set()
+        for name, child in self._modules.items():
+            if child is not None and id(child) not in seen:
+                seen.add(id(child))
+                yield name, child
+
+    def named_modules(
+        self, memo: set[Module] | None = None, prefix: str = "", remove_duplicate: bool = True
+    ) -> Iterator[tuple[str, Module]]:
+        """This module and all those inside it, with their dotted paths."""
+        memo = set() if memo is None else memo
+        if self not in memo:
+            if remove_duplicate:
+                memo.add(self)
+            yield prefix, self
+            for name, child in self._modules.items():
+                if child is not None:
+                    yield from child.named_modules(memo, _path(prefix, name), remove_duplicate)
+
+    def _named_tensors(
+        self, kind: str, prefix: str, recurse: bool, remove_duplicate: bool
+    ) -> Iterator[tuple[str, Any]]:
+        seen = set()
+        modules = (
+            self.named_modules(None, prefix, remove_duplicate) if recurse else [(prefix, self)]
+        )
+        for path, module in modules:
+            for name in list(module._names[kind]):
+                tensor = vars(module)[name]
+                if tensor is not None and not (remove_duplicate and id(tensor) in seen):
+                    seen.add(id(tensor))
+                    yield _path(path, name), tensor
+
+    def named_parameters(
+        self, prefix: str = "", recurse: bool = True, remove_duplicate: bool = True
+    ) -> Iterator[tuple[str, Parameter]]:
+        """Each parameter with its path, such as ``"hidden.weight"``. A shared one comes once."""
+        return self._named_tensors("parameter", prefix, recurse, remove_duplicate)
+
+    def named_buffers(
+        self, prefix: str = "", recurse: bool = True, remove_duplicate: bool = True
+    ) -> Iterator[tuple[str, Tensor]]:
+        """Each buffer with its path."""
+        return self._named_tensors("buffer", prefix, recurse, remove_duplicate)
+
+    def children(self) -> Iterator[Module]:
+        """The modules directly inside this one."""
+        return (child for _, child in self.named_children())
+
+    def modules(self) -> Iterator[Module]:
+        """This module and all those inside it."""
+        return (module for _, module in self.named_modules())
+
+    def parameters(self, recurse: bool = True) -> Iterator[Parameter]:
+        """Everything that training changes. This is what an optimizer takes."""
+        return (parameter for _, parameter in self.named_parameters(recurse=recurse))
+
+    def buffers(self, recurse: bool = True) -> Iterator[Tensor]:
+        """The tensors that are saved with the module but not learned."""
+        return (buffer for _, buffer in self.named_buffers(recurse=recurse))
+
+    def apply(self, fn: Callable[[Module], object]) -> Self:
+        """Call `fn` on every module inside this one, and then on this one."""
+        for child in self.children():
+            child.apply(fn)
+        fn(self)
+        return self
+
+    # Modes and dtypes
+
+    def train(self, mode: bool = True) -> Self:
+        """Switch to training mode, in which dropout drops and batch norm uses the batch."""
+        if not isinstance(mode, bool):
+            raise ValueError("train() only sets the mode, True or False. To train, use a Trainer.")
+        vars(self)["training"] = mode
+        for child in self.children():
+            child.train(mode)
+        return self
+
+    def eval(self) -> Self:
+        """Switch to evaluation mode. This does not stop the recording: `no_grad` does."""
+        return self.train(False)
+
+    def requires_grad_(self, requires_grad: bool = True) -> Self:
+        """Freeze or unfreeze all the parameters."""
+        for parameter in self.parameters():
+            parameter.requires_grad_(requires_grad)
+        return self
+
+    def zero_grad(self, set_to_none: bool = True) -> None:
+        """Forget the gradients of all the parameters."""
+        clear_grads(self.parameters(), set_to_none)
+
+    def to(
+        self,
+        *args: Any,
+        dtype: dtypes.dtype | None = None,
+        device: Device = None,
+        non_blocking: bool = False,
+    ) -> Self:
+        """Convert the floating-point parameters and buffers in place. The only device is the CPU."""
+        dtype = wanted_dtype(args, dtype, device)
+        if dtype is None:
+            return self
+        if dtypes.to_numpy(dtype).kind != "f":
+            raise TypeError(f"A module's parameters must stay floats, and cannot become {dtype}.")
+        for tensor in (*self.parameters(), *self.buffers()):
+            if tensor.is_floating_point():
+                tensor.data = tensor.detach().to(dtype)
+                tensor._grad = None if tensor._grad is None else tensor._grad.to(dtype)
+        return self
+
+    def float(self) -> Self:
+        """Convert to float32."""
+        return self.to(dtypes.float32)
+
+    def double(self) -> Self:
+        """Convert to float64."""
+        return self.to(dtypes.float64)
+
+    def cpu(self) -> Self:
+        """The module itself: it is on the CPU already."""
+        return self
+
+    # Saving and showing
+
+    def state_dict(
+        self, *, destination: Any = None, prefix: str = "", keep_vars: bool = False
+    ) -> dict[str, Any]:
+        """The parameters and buffers by path. They share the module's memory: copy them to keep."""
+        state: dict[str, Any] = OrderedDict() if destination is None else destination
+        for name, tensor in (*self._parameters.items(), *self._buffers.items()):
+            if tensor is not None and name not in self._unsaved_buffers:
+                state[prefix + name] = tensor if keep_vars else tensor.detach()
+        for name, child in self._modules.items():
+            if child is not None:
+                child.state_dict(destination=state, prefix=f"{prefix}{name}.", keep_vars=keep_vars)
+        return state
+
+    def load_state_dict(
+        self, state_dict: Mapping[str, Any], strict: bool = True
+    ) -> IncompatibleKeys:
+        """Copy in the values of a `state_dict`. If it does not fit, nothing changes."""
+        return load_state(type(self).__name__, self.state_dict(keep_vars=True), state_dict, strict)
+
+    def extra_repr(self) -> str:
+        """The settings that show between the brackets when the module is printed."""
+        return ""
+
+    def _get_name(self) -> str:
+        return type(self).__name__
+
+    def _child_lines(self) -> list[str]:
+        return [f"({name}): {child!r}" for name, child in self._modules.items()]
+
+    def __repr__(self) -> str:
+        settings, children = self.extra_repr().splitlines(), self._child_lines()
+        if len(settings) <= 1 and not children:
+            return f"{self._get_name()}({''.join(settings)})"
+        body = "\n".join(settings + children).replace("\n", "\n  ")
+        return f"{self._get_name()}(\n  {body}\n)"
+
+
+def _path(prefix: str, name: str) -> str:
+    return f"{prefix}.{name}" if prefix else name

@@ -1,0 +1,59 @@
+"""Loading a state_dict into a module."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.core.grad_mode import no_grad
+
+
+class IncompatibleKeys(NamedTuple):
+    """The keys that the module wanted and did not get, and those it got and has no place for."""
+
+    missing_keys: list[str]
+    unexpected_keys: list[str]
+
+    def __repr__(self) -> str:
+        if not self.missing_keys and not self.unexpected_keys:
+            return "<All keys matched successfully>"
+        return f"_IncompatibleKeys(missing_keys={self[0]}, unexpected_keys={self[1]})"
+
+
+def load_state(
+    owner: str, own: Mapping[str, Tensor], given: Mapping[str, Any], strict: bool
+) -> IncompatibleKeys:
+    if not isinstance(given, Mapping):
+        raise TypeError(f"Expected a state_dict, but got {type(given).__name__}.")
+    keys = IncompatibleKeys([k for k in own if k not in given], [k for k in given if k not in own])
+    shared = [key for key in own if key in given]
+    problems = _key_problems(keys) if strict else []
+    for key in shared:
+        if not isinstance(given[key], Tensor):
+            problems.append(f"{key} should be a tensor, but is {type(given[key]).__name__}.")
+        elif given[key].shape != own[key].shape:
+            problems.append(
+                f"size mismatch for {key}: the state_dict has {list(given[key].shape)}, and the "
+                f"model has {list(own[key].shape)}."
+            )
+    if problems:
+        raise RuntimeError("\n\t".join([f"Error(s) in loading state_dict for {owner}:", *problems]))
+    with no_grad():
+        for key in shared:
+            own[key].copy_(given[key])
+    return keys
+
+
+def _key_problems(keys: IncompatibleKeys) -> list[str]:
+    missing, unexpected = keys
+    problems = []
+    for kind, names in (("Missing", missing), ("Unexpected", unexpected)):
+        if names:
+            listed = ", ".join(f'"{name}"' for name in names)
+            problems.append(f"{kind} key(s) in state_dict: {listed}.")
+    for name in unexpected[:5]:
+        for nearest in difflib.get_close_matches(str(name), missing, n=1):
+            problems.append(f'The nearest name to "{name}" in the model is "{nearest}".')
+    return problems

@@ -1,0 +1,118 @@
+"""Arithmetic between tensors, with broadcasting."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+
+from tinygrad_edu.core.apply import apply
+from tinygrad_edu.core.base import raw
+from tinygrad_edu.core.promotion import result_type
+from tinygrad_edu.core.provenance import composite
+from tinygrad_edu.primitives import arithmetic, selection
+
+if TYPE_CHECKING:
+    from tinygrad_edu._tensor import Tensor
+
+Operand: TypeAlias = "Tensor | float"
+
+
+def add(input: Operand, other: Operand, *, alpha: float = 1) -> Tensor:
+    """``input + alpha * other``.
+
+    >>> tg.tensor([1.0, 2.0]) + tg.tensor([[10.0], [20.0]])
+    tensor([[11., 12.],
+            [21., 22.]])
+    """
+    return apply(arithmetic.add, input, other if alpha == 1 else other * alpha)
+
+
+def sub(input: Operand, other: Operand, *, alpha: float = 1) -> Tensor:
+    """``input - alpha * other``."""
+    if _is_bool(input) or _is_bool(other):
+        raise RuntimeError(
+            "Subtraction is not defined for bools. To invert a mask, write `~mask`. To count "
+            "with it, convert it with `.float()`."
+        )
+    return apply(arithmetic.sub, input, other if alpha == 1 else other * alpha)
+
+
+def _is_bool(operand: Operand) -> bool:
+    value = raw(operand)
+    return value.dtype.kind == "b" if isinstance(value, np.ndarray) else isinstance(value, bool)
+
+
+def mul(input: Operand, other: Operand) -> Tensor:
+    """Multiply element by element. For the matrix product, see `matmul`."""
+    return apply(arithmetic.mul, input, other)
+
+
+def div(input: Operand, other: Operand, *, rounding_mode: str | None = None) -> Tensor:
+    """Divide. Integers give floats, unless `rounding_mode` is "floor" or "trunc".
+
+    >>> tg.tensor([7, -7]) / 2
+    tensor([ 3.5000, -3.5000])
+    """
+    if rounding_mode is None:
+        return apply(arithmetic.div, input, other)
+    if rounding_mode == "floor":
+        return floor_divide(input, other)
+    if rounding_mode == "trunc":
+        return _divide_toward_zero(input, other)
+    raise RuntimeError(f"rounding_mode must be None, 'trunc' or 'floor', not {rounding_mode!r}.")
+
+
+@composite
+def _divide_toward_zero(input: Operand, other: Operand) -> Tensor:
+    down = floor_divide(input, other)
+    if down.is_floating_point():
+        exact = div(input, other)
+        return exact.sign() * exact.abs().floor()
+    return down + ((down < 0) & (remainder(input, other) != 0))
+
+
+def floor_divide(input: Operand, other: Operand) -> Tensor:
+    """Divide and round down, as ``//`` does."""
+    return apply(arithmetic.floor_divide, input, other)
+
+
+def remainder(input: Operand, other: Operand) -> Tensor:
+    """What ``//`` leaves over. It has the sign of `other`, as Python's ``%`` does."""
+    return apply(arithmetic.remainder, input, other)
+
+
+def pow(input: Operand, exponent: Operand) -> Tensor:
+    """Raise each element to a power."""
+    return apply(arithmetic.pow, input, exponent)
+
+
+def neg(input: Tensor) -> Tensor:
+    """Change the sign of each element."""
+    return apply(arithmetic.neg, input)
+
+
+def maximum(input: Tensor, other: Tensor) -> Tensor:
+    """The larger of each pair. At a tie, each gets half of the gradient."""
+    return apply(selection.maximum, input, other)
+
+
+def minimum(input: Tensor, other: Tensor) -> Tensor:
+    """The smaller of each pair. At a tie, each gets half of the gradient."""
+    return apply(selection.minimum, input, other)
+
+
+def clamp(input: Tensor, min: Operand | None = None, max: Operand | None = None) -> Tensor:
+    """Move each element into [min, max]. No gradient passes through those that were moved.
+
+    >>> tg.tensor([-2.0, 0.5, 3.0]).clamp(0, 1)
+    tensor([0.0000, 0.5000, 1.0000])
+    """
+    if min is None and max is None:
+        raise RuntimeError("clamp needs at least one of `min` and `max`.")
+    if min is None or max is None:
+        dtype = result_type([input._array, raw(max if min is None else min)])
+        whole = np.iinfo(dtype) if dtype.kind in "iu" else None
+        min = (whole.min if whole else -np.inf) if min is None else min
+        max = (whole.max if whole else np.inf) if max is None else max
+    return apply(selection.clamp, input, min, max)

@@ -1,0 +1,150 @@
+"""Comparisons, and the masks that they make."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any, overload
+
+from tinygrad_edu.core.apply import apply
+from tinygrad_edu.core.base import raw
+from tinygrad_edu.core.dtypes import bool as bool_dtype
+from tinygrad_edu.core.errors import require_tensor
+from tinygrad_edu.core.provenance import composite
+from tinygrad_edu.operations.arithmetic import Operand
+from tinygrad_edu.primitives import indexing, selection
+
+if TYPE_CHECKING:
+    from tinygrad_edu._tensor import Tensor
+
+
+def eq(input: Tensor, other: Operand) -> Tensor:
+    """``input == other``, element by element.
+
+    >>> tg.tensor([1, 2]) == 2
+    tensor([False,  True])
+    """
+    return apply(selection.eq, input, other)
+
+
+def ne(input: Tensor, other: Operand) -> Tensor:
+    """``input != other``, element by element."""
+    return apply(selection.ne, input, other)
+
+
+def lt(input: Tensor, other: Operand) -> Tensor:
+    """``input < other``, element by element."""
+    return apply(selection.lt, input, other)
+
+
+def le(input: Tensor, other: Operand) -> Tensor:
+    """``input <= other``, element by element."""
+    return apply(selection.le, input, other)
+
+
+def gt(input: Tensor, other: Operand) -> Tensor:
+    """``input > other``, element by element."""
+    return apply(selection.lt, other, input)
+
+
+def ge(input: Tensor, other: Operand) -> Tensor:
+    """``input >= other``, element by element."""
+    return apply(selection.le, other, input)
+
+
+def bitwise_and(input: Tensor, other: Operand) -> Tensor:
+    """``input & other``, for masks and integers."""
+    return apply(selection.bitwise_and, input, other)
+
+
+def bitwise_or(input: Tensor, other: Operand) -> Tensor:
+    """``input | other``, for masks and integers."""
+    return apply(selection.bitwise_or, input, other)
+
+
+def bitwise_xor(input: Tensor, other: Operand) -> Tensor:
+    """``input ^ other``, for masks and integers."""
+    return apply(selection.bitwise_xor, input, other)
+
+
+def bitwise_not(input: Tensor) -> Tensor:
+    """``~input``, for masks and integers."""
+    if input.is_floating_point():
+        raise TypeError("`~` needs a mask or integers, but this tensor holds floats.")
+    return bitwise_xor(input, True if input.dtype is bool_dtype else -1)
+
+
+def isnan(input: Tensor) -> Tensor:
+    """Which elements are NaN, the only value that differs from itself."""
+    return ne(input, input)
+
+
+def isinf(input: Tensor) -> Tensor:
+    """Which elements are infinite."""
+    return eq(input.detach().abs(), math.inf)
+
+
+def isfinite(input: Tensor) -> Tensor:
+    """Which elements are neither infinite nor NaN."""
+    return lt(input.detach().abs(), math.inf)
+
+
+def isclose(
+    input: Tensor, other: Tensor, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
+) -> Tensor:
+    """Where ``|input - other| <= atol + rtol * |other|``."""
+    if input.dtype is not other.dtype:
+        raise RuntimeError(f"Cannot compare {input.dtype} with {other.dtype}: convert one of them.")
+    a, b = input.detach().double(), other.detach().double()
+    close = eq(a, b) | (isfinite(b) & le((a - b).abs(), atol + rtol * b.abs()))
+    return close | (isnan(a) & isnan(b)) if equal_nan else close
+
+
+def allclose(
+    input: Tensor, other: Tensor, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
+) -> bool:
+    """Whether `isclose` holds everywhere."""
+    return bool(isclose(input, other, rtol, atol, equal_nan).all())
+
+
+def equal(input: Tensor, other: Tensor) -> bool:
+    """Whether two tensors have the same shape and the same elements."""
+    return input.shape == other.shape and bool(eq(input, other).all())
+
+
+@overload
+def where(condition: Tensor) -> tuple[Tensor, ...]: ...
+@overload
+def where(condition: Tensor, input: Operand, other: Operand) -> Tensor: ...
+def where(condition: Tensor, input: Any = None, other: Any = None) -> Any:
+    """`input` where the condition holds, and `other` elsewhere. Alone: the places where it holds.
+
+    >>> x = tg.tensor([-1.0, 2.0])
+    >>> tg.where(x > 0, x, 0)
+    tensor([0., 2.])
+    """
+    if input is None and other is None:
+        return nonzero(condition, as_tuple=True)
+    _require_mask(condition, "where")
+    return apply(selection.where, condition, input, other)
+
+
+@composite
+def masked_fill(input: Tensor, mask: Tensor, value: Operand) -> Tensor:
+    """A copy with `value` wherever the mask holds."""
+    _require_mask(mask, "masked_fill")
+    if raw(value).ndim if hasattr(value, "ndim") else 0:
+        raise RuntimeError("masked_fill takes one value. To take many, use `where`.")
+    return where(mask, input.new_zeros(()).fill_(value), input)
+
+
+def _require_mask(mask: Tensor, operation: str) -> None:
+    require_tensor(mask, operation)
+    if mask.dtype is not bool_dtype:
+        raise RuntimeError(f"{operation} needs a mask of bools, not {mask.dtype}. Try `mask != 0`.")
+
+
+def nonzero(input: Tensor, *, as_tuple: bool = False) -> Any:
+    """The places of the elements that are not 0: one row for each, or one tensor for each axis."""
+    if as_tuple:
+        return nonzero(input if input.ndim else input[None]).unbind(1)
+    return apply(indexing.nonzero, input)

@@ -1,0 +1,94 @@
+"""Functions that act on each element by itself."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from tinygrad_edu.core.apply import apply
+from tinygrad_edu.primitives import activations, arithmetic
+
+if TYPE_CHECKING:
+    from tinygrad_edu._tensor import Tensor
+
+
+def exp(input: Tensor) -> Tensor:
+    """e to the power of each element."""
+    return apply(arithmetic.exp, input)
+
+
+def log(input: Tensor) -> Tensor:
+    """The natural logarithm. It is -inf at 0, and NaN below."""
+    return apply(arithmetic.log, input)
+
+
+def log1p(input: Tensor) -> Tensor:
+    """``log(1 + input)``, accurate for small inputs."""
+    return apply(arithmetic.log1p, input)
+
+
+def sqrt(input: Tensor) -> Tensor:
+    """The square root. It is NaN below 0."""
+    return apply(arithmetic.sqrt, input)
+
+
+def sin(input: Tensor) -> Tensor:
+    """The sine, of an angle in radians."""
+    return apply(arithmetic.sin, input)
+
+
+def cos(input: Tensor) -> Tensor:
+    """The cosine, of an angle in radians."""
+    return apply(arithmetic.cos, input)
+
+
+def abs(input: Tensor) -> Tensor:
+    """The absolute value. Its slope at 0 is taken as 0."""
+    return apply(arithmetic.abs, input)
+
+
+def sign(input: Tensor) -> Tensor:
+    """-1, 0 or 1, by the sign of each element."""
+    return apply(arithmetic.sign, input)
+
+
+def floor(input: Tensor) -> Tensor:
+    """Round down."""
+    return apply(arithmetic.floor, input)
+
+
+def erf(input: Tensor) -> Tensor:
+    """The error function."""
+    return apply(activations.erf, input)
+
+
+def relu(input: Tensor) -> Tensor:
+    """``max(input, 0)``. Its slope at 0 is taken as 0.
+
+    >>> tg.tensor([-1.0, 2.0]).relu()
+    tensor([0., 2.])
+    """
+    return apply(activations.relu, input)
+
+
+def tanh(input: Tensor) -> Tensor:
+    """Squash each element into (-1, 1)."""
+    return apply(activations.tanh, input)
+
+
+def sigmoid(input: Tensor) -> Tensor:
+    """Squash each element into (0, 1): ``1 / (1 + exp(-input))``.
+
+    >>> tg.tensor([-1000.0, 0.0, 2.0]).sigmoid()
+    tensor([0.0000, 0.5000, 0.8808])
+    """
+    return apply(activations.sigmoid, input)
+
+
+def square(input: Tensor) -> Tensor:
+    """``input ** 2``."""
+    return apply(arithmetic.pow, input, 2)
+
+
+def reciprocal(input: Tensor) -> Tensor:
+    """``1 / input``."""
+    return apply(arithmetic.div, 1, input)

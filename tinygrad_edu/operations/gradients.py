@@ -1,0 +1,171 @@
+"""A tensor's dealings with the graph: starting a backward pass, and asking for gradients."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from tinygrad_edu.core.apply import apply
+from tinygrad_edu.core.backward import add_to_grad, run_backward, seed, source_of
+from tinygrad_edu.core.base import TensorBase, Version, wrap
+from tinygrad_edu.core.errors import require_tensor
+from tinygrad_edu.core.hooks import RemovableHandle
+from tinygrad_edu.core.node import Node, Source
+
+if TYPE_CHECKING:
+    from tinygrad_edu._tensor import Tensor
+
+Tensors: TypeAlias = "Tensor | Sequence[Tensor]"
+Gradients: TypeAlias = "Tensor | Sequence[Tensor | None] | None"
+
+
+def as_list(tensors: Any, count_if_none: int = 0) -> list[Any]:
+    if tensors is None:
+        return [None] * count_if_none
+    return [tensors] if isinstance(tensors, TensorBase) else list(tensors)
+
+
+def targets_of(inputs: Sequence[Tensor]) -> list[Source]:
+    if not inputs:
+        raise RuntimeError("`inputs` is empty, so there is nothing to differentiate by.")
+    for tensor in inputs:
+        require_tensor(tensor, "`inputs`")
+        _require_grad(tensor, "A gradient cannot be taken with respect to")
+    return [source_of(tensor) for tensor in inputs]
+
+
+def backward_from(
+    tensors: Tensors,
+    grad_tensors: Gradients = None,
+    retain_graph: bool | None = None,
+    create_graph: bool = False,
+    inputs: Tensors | None = None,
+) -> None:
+    """`Tensor.backward`, from several tensors at once."""
+    outputs, chosen = as_list(tensors), as_list(inputs)
+    targets = None if inputs is None else targets_of(chosen)
+    start = seed(outputs, as_list(grad_tensors, len(outputs)), create_graph)
+    arrived = run_backward(
+        start, targets, retain_graph=retain_graph, create_graph=create_graph, fill_grads=True
+    )
+    for tensor in chosen:
+        if tensor._node in arrived and tensor._node.retained_by is None:
+            add_to_grad(tensor, arrived[tensor._node])
+
+
+def backward(
+    self: Tensor,
+    gradient: Tensor | None = None,
+    retain_graph: bool | None = None,
+    create_graph: bool = False,
+    inputs: Tensors | None = None,
+) -> None:
+    """Add this tensor's derivative by each leaf that it was computed from to that leaf's `.grad`.
+
+    Args:
+        gradient: the upstream gradient. It may be left out if the tensor is one number.
+        retain_graph: keep the saved values, so that backward can run again.
+        create_graph: record the backward pass too, so that gradients can be differentiated.
+        inputs: fill in `.grad` for these tensors only.
+
+    >>> x = tg.tensor(3.0, requires_grad=True)
+    >>> (x * x).backward()
+    >>> x.grad
+    tensor(6.)
+    """
+    backward_from([self], [gradient], retain_graph, create_graph, inputs)
+
+
+def grad_fn(self: Tensor) -> Node | None:
+    """The operation that made this tensor, or None for a leaf."""
+    if self._view is not None:
+        self._view.catch_up(self, apply)
+    return self._node
+
+
+def requires_grad_(self: Tensor, requires_grad: bool = True) -> Tensor:
+    """Choose whether backward works out this leaf's gradient."""
+    if grad_fn(self) is not None:
+        if not requires_grad:
+            raise RuntimeError(
+                "requires_grad can only be changed on a leaf, and this tensor was computed from "
+                "others. To use its value without its history, write `.detach()`."
+            )
+    elif requires_grad and self._array.dtype.kind != "f":
+        raise RuntimeError(
+            f"Only tensors of floating point dtype can require gradients, and this is {self.dtype}. "
+            "Write 2.0 in place of 2, or convert with `.float()`."
+        )
+    else:
+        self._requires_grad = bool(requires_grad)
+        if requires_grad:
+            self._view = None  # a leaf's history starts with itself
+    return self
+
+
+def retain_grad(self: Tensor) -> None:
+    """Have backward fill in `.grad`, although this tensor is no leaf."""
+    _require_grad(self, "retain_grad has no use for")
+    if self._node is not None:
+        self._node.retained_by = weakref.ref(self)
+
+
+def register_hook(self: Tensor, hook: Callable[[Tensor], Tensor | None]) -> RemovableHandle:
+    """Call `hook` with this tensor's gradient during backward. It may return a replacement."""
+    _require_grad(self, "A hook would never run on")
+    if self._node is not None:
+        hooks = self._node.hooks = self._node.hooks or {}
+    else:
+        hooks = self._hooks = self._hooks or {}
+    return RemovableHandle(hooks, hook)
+
+
+def _require_grad(tensor: Tensor, complaint: str) -> None:
+    if not tensor.requires_grad:
+        raise RuntimeError(f"{complaint} a tensor that does not require grad.")
+
+
+def detach_(self: Tensor) -> Tensor:
+    """Cut this tensor from its history, making it a leaf."""
+    if self._view is not None:
+        raise RuntimeError("A view cannot be detached in place. Use `detach()`.")
+    self._node, self._requires_grad = None, False
+    return self
+
+
+def set_grad(self: Tensor, grad: Tensor | None) -> None:
+    if grad is not None:
+        require_tensor(grad, "`.grad`")
+        if (grad.shape, grad.dtype) != (self.shape, self.dtype):
+            raise RuntimeError(
+                f"A gradient of {grad.dtype} {list(grad.shape)} does not fit a tensor of "
+                f"{self.dtype} {list(self.shape)}."
+            )
+    self._grad = grad
+
+
+def get_data(self: Tensor) -> Tensor:
+    """The same memory with no history. Unlike with `detach`, backward cannot see writes to it."""
+    version = Version()
+    version.hides_from = self._version.hides_from or self._version
+    return wrap(self._array, version)
+
+
+def set_data(self: Tensor, data: Tensor) -> None:
+    require_tensor(data, "`.data`")
+    if self._requires_grad and not data.is_floating_point():
+        raise RuntimeError("A tensor that requires grad can only hold floats.")
+    if data._array is not self._array:
+        # Graphs keep the array that they used, so they stay true to it.
+        self._array, self._version, self._view = data._array, get_data(data)._version, None
+
+
+def clear_grads(parameters: Iterable[Tensor], set_to_none: bool) -> None:
+    """Backward adds to `.grad`, so each step of training starts with this."""
+    for parameter in parameters:
+        if set_to_none:
+            parameter._grad = None
+        elif parameter._grad is not None:
+            parameter._grad = parameter._grad.detach() if parameter._grad._node else parameter._grad
+            parameter._grad.zero_()

@@ -1,0 +1,295 @@
+"""Sums, means, extremes and other operations along dimensions."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, overload
+
+from tinygrad_edu.core import broadcasting, dtypes
+from tinygrad_edu.core.apply import apply
+from tinygrad_edu.core.base import Shape, TensorBase
+from tinygrad_edu.core.errors import require_tensor
+from tinygrad_edu.core.primitive import Primitive
+from tinygrad_edu.core.provenance import composite
+from tinygrad_edu.core.shapes import Dims, accepts_axis, as_axes, as_axis
+from tinygrad_edu.operations.arithmetic import maximum, minimum
+from tinygrad_edu.operations.comparison import where
+from tinygrad_edu.primitives import activations, reductions
+
+if TYPE_CHECKING:
+    from tinygrad_edu._tensor import Tensor
+
+
+class _Pair(NamedTuple):
+    values: Tensor
+    indices: Tensor
+
+
+class ValuesAndIndices(_Pair):
+    """What `max` and its relatives return along a dimension."""
+
+    operation: ClassVar[str] | str = ""
+
+    def __repr__(self) -> str:
+        return f"torch.return_types.{self.operation}(\nvalues={self[0]},\nindices={self[1]})"
+
+
+def values_and_indices(operation: str, values: Tensor, indices: Tensor) -> ValuesAndIndices:
+    result = ValuesAndIndices(values, indices)
+    result.operation = operation
+    return result
+
+
+def _axes(input: Tensor, dim: Dims, operation: str) -> Shape:
+    require_tensor(input, operation)
+    return as_axes(dim, input._array.ndim)
+
+
+def _as_floats(input: Tensor, dtype: dtypes.dtype | None, operation: str) -> Tensor:
+    input = input if dtype is None else input.to(dtype)
+    if input._array.dtype.kind != "f":
+        raise RuntimeError(
+            f"{operation} needs floats, but this tensor holds {input.dtype}. "
+            "Convert it first with `.float()`."
+        )
+    return input
+
+
+@accepts_axis
+def sum(
+    input: Tensor, dim: Dims = None, keepdim: bool = False, *, dtype: dtypes.dtype | None = None
+) -> Tensor:
+    """Add up all the elements, or those along `dim`. `keepdim` leaves it in place with size 1.
+
+    >>> tg.tensor([[1, 2], [3, 4]]).sum(dim=0)
+    tensor([4, 6])
+    """
+    axes = _axes(input, dim, "sum")
+    if dtype is not None:
+        return sum(input.to(dtype), dim, keepdim).to(dtype)
+    return apply(broadcasting.sum, input, axes, keepdim)
+
+
+@accepts_axis
+def mean(
+    input: Tensor, dim: Dims = None, keepdim: bool = False, *, dtype: dtypes.dtype | None = None
+) -> Tensor:
+    """The average of all the elements, or of those along `dim`."""
+    axes = _axes(input, dim, "mean")
+    return apply(reductions.mean, _as_floats(input, dtype, "mean"), axes, keepdim)
+
+
+@accepts_axis
+@composite
+def var(
+    input: Tensor,
+    dim: Dims = None,
+    unbiased: bool | None = None,
+    keepdim: bool = False,
+    *,
+    correction: float | None = None,
+) -> Tensor:
+    """The variance: ``Σ(x - mean)² / (n - correction)``. The correction is 1 unless given.
+
+    >>> tg.tensor([1.0, 2.0, 3.0]).var()
+    tensor(1.)
+    """
+    if isinstance(dim, bool):  # the old spelling var(x, unbiased)
+        dim, unbiased = None, dim
+    if correction is None:
+        correction = 1 if unbiased is None else int(unbiased)
+    count = math.prod(input.shape[axis] for axis in _axes(input, dim, "var"))
+    if count <= correction:
+        message = f"The variance of {count} values with a correction of {correction} is undefined."
+        warnings.warn(message, stacklevel=4)
+    deviations = _as_floats(input, None, "var") - mean(input, dim, True)
+    return sum(deviations**2, dim, keepdim) / (count - correction if count > correction else 0)
+
+
+@accepts_axis
+@composite
+def std(
+    input: Tensor,
+    dim: Dims = None,
+    unbiased: bool | None = None,
+    keepdim: bool = False,
+    *,
+    correction: float | None = None,
+) -> Tensor:
+    """The standard deviation: the square root of `var`."""
+    return flat_at_zero_root(var(input, dim, unbiased, keepdim, correction=correction))
+
+
+def flat_at_zero_root(x: Tensor, degree: float = 2) -> Tensor:
+    """A root whose slope at 0 is 0 instead of infinite, as lengths and spreads need."""
+    safe = where(x == 0, 1, x)
+    return where(x == 0, 0, safe.sqrt() if degree == 2 else safe ** (1 / degree))
+
+
+@accepts_axis
+@composite
+def prod(
+    input: Tensor,
+    dim: int | None = None,
+    keepdim: bool = False,
+    *,
+    dtype: dtypes.dtype | None = None,
+) -> Tensor:
+    """Multiply all the elements, or those along `dim`."""
+    factors = input.to(dtype or (input.dtype if input.is_floating_point() else dtypes.int64))
+    axes = _axes(input, dim, "prod")
+    shape = [1 if axis in axes else size for axis, size in enumerate(input.shape)]
+    factors = factors.reshape(-1) if dim is None or not axes else factors.movedim(dim, 0)
+    # Multiplying halves together needs no division, so the gradient is right at a zero factor.
+    result = factors[:0].sum(0).to(factors.dtype) + 1
+    while len(factors):
+        half, odd = divmod(len(factors), 2)
+        result = result * factors[-1] if odd else result
+        factors = factors[:half] * factors[half : 2 * half]
+    return result.reshape(shape) if keepdim else result
+
+
+@accepts_axis
+def cumsum(input: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> Tensor:
+    """The running sum along `dim`."""
+    if dtype is not None:
+        return cumsum(input.to(dtype), dim).to(dtype)
+    axis = as_axis(dim, input.ndim)
+    return apply(reductions.cumsum, input, axis) if input.ndim else cumsum(input[None], 0)[0]
+
+
+def _refuse_empty(input: Tensor, axes: Shape, error: type[Exception], operation: str) -> None:
+    if 0 in (input._array.shape[axis] for axis in axes):
+        raise error(f"{operation} of no elements is undefined: the shape is {list(input.shape)}.")
+
+
+def _extreme(primitive: Primitive, input: Tensor, dim: Dims, keepdim: bool) -> Tensor:
+    axes = _axes(input, dim, primitive.name)
+    _refuse_empty(input, axes, RuntimeError if dim in (None, ()) else IndexError, primitive.name)
+    return apply(primitive, input, axes, keepdim)
+
+
+@accepts_axis
+def amax(input: Tensor, dim: Dims = (), keepdim: bool = False) -> Tensor:
+    """The largest value along `dim`. Tied values share the gradient."""
+    return _extreme(reductions.amax, input, dim, keepdim)
+
+
+@accepts_axis
+def amin(input: Tensor, dim: Dims = (), keepdim: bool = False) -> Tensor:
+    """The smallest value along `dim`. Tied values share the gradient."""
+    return _extreme(reductions.amin, input, dim, keepdim)
+
+
+def _place_of(primitive: Primitive, input: Tensor, dim: int | None, keepdim: bool) -> Tensor:
+    axes = _axes(input, dim, primitive.name)
+    _refuse_empty(input, axes, IndexError, primitive.name)
+    return apply(primitive, input, axes[0] if axes and dim is not None else None, keepdim)
+
+
+@accepts_axis
+def argmax(input: Tensor, dim: int | None = None, keepdim: bool = False) -> Tensor:
+    """The place of the largest value: the first, if several tie. It has no gradient.
+
+    >>> tg.tensor([[0.1, 0.9], [0.8, 0.2]]).argmax(dim=1)
+    tensor([1, 0])
+    """
+    return _place_of(reductions.argmax, input, dim, keepdim)
+
+
+@accepts_axis
+def argmin(input: Tensor, dim: int | None = None, keepdim: bool = False) -> Tensor:
+    """The place of the smallest value: the first, if several tie. It has no gradient."""
+    return _place_of(reductions.argmin, input, dim, keepdim)
+
+
+def _take(name: str, input: Tensor, dim: int, places: Tensor, keepdim: bool) -> ValuesAndIndices:
+    values = input.gather(dim, places)
+    if not keepdim:
+        values, places = values.squeeze(dim), places.squeeze(dim)
+    return values_and_indices(name, values, places)
+
+
+@overload
+def max(input: Tensor) -> Tensor: ...
+@overload
+def max(input: Tensor, dim: int, keepdim: bool = False) -> ValuesAndIndices: ...
+@overload
+def max(input: Tensor, dim: Tensor) -> Tensor: ...
+@accepts_axis
+@composite
+def max(input: Tensor, dim: Any = None, keepdim: bool = False, *, other: Any = None) -> Any:
+    """The largest element. With `dim`: the largest along it, and their places.
+
+    >>> values, indices = tg.tensor([[1, 5], [7, 2]]).max(dim=1)
+    >>> values, indices
+    (tensor([5, 7]), tensor([1, 0]))
+    """
+    if other is not None or isinstance(dim, TensorBase):
+        return maximum(input, dim if other is None else other)
+    if dim is None:
+        return amax(input)
+    return _take("max", input, dim, argmax(input, dim, True), keepdim)
+
+
+@overload
+def min(input: Tensor) -> Tensor: ...
+@overload
+def min(input: Tensor, dim: int, keepdim: bool = False) -> ValuesAndIndices: ...
+@overload
+def min(input: Tensor, dim: Tensor) -> Tensor: ...
+@accepts_axis
+@composite
+def min(input: Tensor, dim: Any = None, keepdim: bool = False, *, other: Any = None) -> Any:
+    """The smallest element. With `dim`: the smallest along it, and their places."""
+    if other is not None or isinstance(dim, TensorBase):
+        return minimum(input, dim if other is None else other)
+    if dim is None:
+        return amin(input)
+    return _take("min", input, dim, argmin(input, dim, True), keepdim)
+
+
+@accepts_axis
+def any(input: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
+    """Whether any element is true, or not zero."""
+    return _truth(sum(input != 0, dim, keepdim) > 0, input)
+
+
+@accepts_axis
+def all(input: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
+    """Whether every element is true, or not zero."""
+    return _truth(sum(input == 0, dim, keepdim) == 0, input)
+
+
+def _truth(answer: Tensor, input: Tensor) -> Tensor:
+    return answer.to(dtypes.uint8) if input.dtype is dtypes.uint8 else answer  # masks of old
+
+
+@accepts_axis
+@composite
+def logsumexp(input: Tensor, dim: Dims, keepdim: bool = False) -> Tensor:
+    """``log(sum(exp(input)))``, without overflow."""
+    input = input if input.is_floating_point() else input * 1.0
+    peak = apply(reductions.shift_for_exp, input, _axes(input, dim, "logsumexp"))
+    peak = where(peak.isinf(), 0, peak)
+    total = sum((input - peak).exp(), dim, keepdim)
+    return total.log() + peak.reshape(total.shape)
+
+
+@accepts_axis
+def softmax(input: Tensor, dim: int, dtype: dtypes.dtype | None = None) -> Tensor:
+    """Turn scores into probabilities that sum to 1 along `dim`: ``exp(x) / Σ exp(x)``.
+
+    >>> tg.tensor([1.0, 2.0, 1000.0]).softmax(dim=0)
+    tensor([0., 0., 1.])
+    """
+    axes = _axes(input, dim, "softmax")
+    return apply(activations.softmax, _as_floats(input, dtype, "softmax"), axes)
+
+
+@accepts_axis
+def log_softmax(input: Tensor, dim: int, dtype: dtypes.dtype | None = None) -> Tensor:
+    """The logarithm of `softmax`, which stays accurate where a probability would round to 0."""
+    axes = _axes(input, dim, "log_softmax")
+    return apply(activations.log_softmax, _as_floats(input, dtype, "log_softmax"), axes)

@@ -1,0 +1,144 @@
+"""Random tensors. After the same seed, they hold the same numbers as PyTorch's."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+
+from tinygrad_edu.core import dtypes
+from tinygrad_edu.core.apply import apply
+from tinygrad_edu.core.base import Shape, TensorBase
+from tinygrad_edu.core.generator import Generator, current_generator
+from tinygrad_edu.core.primitive import Primitive
+from tinygrad_edu.core.shapes import Sizes
+from tinygrad_edu.operations.creation import Options, finish, like, new_shape
+from tinygrad_edu.operations.inplace import write
+from tinygrad_edu.primitives import sources
+from tinygrad_edu.primitives.selection import check_range
+
+if TYPE_CHECKING:
+    from tinygrad_edu._tensor import Tensor
+
+
+def _draw(primitive: Primitive, shape: Shape, dtype: Any, generator: Generator | None) -> Tensor:
+    numpy_dtype = dtypes.to_numpy(dtype)
+    if numpy_dtype.kind != "f":
+        raise NotImplementedError(f"{primitive.name} draws floats, not {dtype}. Try `randint`.")
+    return apply(primitive, shape, numpy_dtype, current_generator(generator))
+
+
+def rand(
+    *sizes: Sizes,
+    size: Sizes | None = None,
+    generator: Generator | None = None,
+    **options: Unpack[Options],
+) -> Tensor:
+    """Numbers drawn evenly from [0, 1).
+
+    >>> _ = tg.manual_seed(42)
+    >>> tg.rand(3)
+    tensor([0.8823, 0.9150, 0.3829])
+    """
+    shape = new_shape(sizes, size)
+    return finish(_draw(sources.uniform, shape, options.get("dtype"), generator), **options)
+
+
+def randn(
+    *sizes: Sizes,
+    size: Sizes | None = None,
+    generator: Generator | None = None,
+    **options: Unpack[Options],
+) -> Tensor:
+    """Numbers from the normal distribution with mean 0 and variance 1."""
+    shape = new_shape(sizes, size)
+    return finish(_draw(sources.normal, shape, options.get("dtype"), generator), **options)
+
+
+def rand_like(input: Tensor, **options: Unpack[Options]) -> Tensor:
+    """`rand`, with the shape and dtype of `input`."""
+    return rand(input.shape, **like(input, options))
+
+
+def randn_like(input: Tensor, **options: Unpack[Options]) -> Tensor:
+    """`randn`, with the shape and dtype of `input`."""
+    return randn(input.shape, **like(input, options))
+
+
+def randint(
+    low: Any = 0,
+    high: Any = None,
+    size: Sequence[int] | None = None,
+    *,
+    generator: Generator | None = None,
+    **options: Unpack[Options],
+) -> Tensor:
+    """Whole numbers from `low` up to, but not including, `high`. `low` may be left out."""
+    if size is None:
+        low, high, size = 0, low, high
+    elif high is None:
+        low, high = 0, low
+    if not isinstance(size, tuple | list):
+        raise TypeError("randint needs the size as a tuple, as in `randint(0, 10, (3,))`.")
+    if low >= high:
+        raise RuntimeError(f"randint needs low < high, but got {low} and {high}.")
+    stream = current_generator(generator)
+    return finish(apply(sources.integers, new_shape(size), int(low), int(high), stream), **options)
+
+
+def randperm(n: int, *, generator: Generator | None = None, **options: Unpack[Options]) -> Tensor:
+    """The numbers from 0 to n - 1, shuffled."""
+    (count,) = new_shape([n])
+    return finish(apply(sources.permutation, count, current_generator(generator)), **options)
+
+
+def normal(
+    mean: Tensor | float = 0.0,
+    std: Tensor | float = 1.0,
+    size: Sequence[int] | None = None,
+    *,
+    generator: Generator | None = None,
+    **options: Unpack[Options],
+) -> Tensor:
+    """Numbers from normal distributions. Give a `size`, or tensors of means or spreads."""
+    tensors: list[Any] = [x for x in (mean, std) if isinstance(x, TensorBase)]
+    if size is None and not tensors:
+        raise TypeError("normal needs a size when the mean and std are both numbers.")
+    if not (std >= 0 if isinstance(std, int | float) else (std >= 0).all()):
+        raise RuntimeError("normal needs std >= 0.")
+    shape = np.broadcast_shapes(*(x.shape for x in tensors)) if size is None else new_shape([size])
+    dtype = options.get("dtype") or (tensors[0].dtype if tensors else None)
+    values = _draw(sources.normal, shape, dtype, generator) * std + mean
+    return finish(values.detach(), **options)
+
+
+def bernoulli(
+    input: Tensor, p: float | None = None, *, generator: Generator | None = None
+) -> Tensor:
+    """1 with the probability that each element gives (or `p`), and otherwise 0."""
+    chances = input if p is None else input.new_zeros((), dtype=dtypes.float64) + p
+    apply(check_range, chances, 0, 1, RuntimeError, "A probability is in [0, 1], unlike {found}.")
+    if p is not None:
+        stream = current_generator(generator)
+        return apply(sources.coin_flips, input._array.shape, p, input._array.dtype, stream)
+    return (rand(input.shape, dtype=input.dtype, generator=generator) < input).to(input.dtype)
+
+
+def uniform_(
+    input: Tensor, a: float = 0, b: float = 1, *, generator: Generator | None = None
+) -> Tensor:
+    """Fill with numbers drawn evenly from [a, b)."""
+    if a > b:
+        raise RuntimeError(f"uniform_ needs a range that runs upwards, not from {a} to {b}.")
+    low, high = np.array([a, b], input._array.dtype)
+    # In float64, so that the product is not rounded before the sum, and the bits are PyTorch's.
+    draws = rand(input.shape, dtype=input.dtype, generator=generator).double()
+    return write(input, draws * float(high - low) + float(low))
+
+
+def normal_(
+    input: Tensor, mean: float = 0, std: float = 1, *, generator: Generator | None = None
+) -> Tensor:
+    """Fill with numbers from a normal distribution."""
+    return write(input, normal(mean, std, input.shape, dtype=input.dtype, generator=generator))

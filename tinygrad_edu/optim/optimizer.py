@@ -1,0 +1,177 @@
+"""What all optimizers share: groups of parameters, their state, and the loop over them."""
+
+from __future__ import annotations
+
+import copy
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.core.base import Value, raw, wrap
+from tinygrad_edu.core.grad_mode import enable_grad
+from tinygrad_edu.core.provenance import user_place
+from tinygrad_edu.operations.gradients import clear_grads
+from tinygrad_edu.primitives.sources import full
+
+Params: TypeAlias = Iterable[Tensor] | Iterable[dict[str, Any]] | Iterable[tuple[str, Tensor]]
+State: TypeAlias = dict[str, Value]
+Settings: TypeAlias = dict[str, Any]
+
+
+class Optimizer:
+    """Changes parameters so that the loss goes down. A subclass writes `update`, or all of `step`.
+
+    `params` is a list of tensors, or of groups such as ``{"params": [...], "lr": 0.1}`` whose
+    settings override the `defaults`.
+    """
+
+    def __init__(self, params: Params, defaults: Settings) -> None:
+        if isinstance(params, Tensor) or not isinstance(params, Iterable):
+            raise TypeError(
+                f"An optimizer takes a list of tensors, not {type(params).__name__}. Pass "
+                "`model.parameters()`, or `[w]` for one tensor."
+            )
+        given: list[Any] = list(params)
+        if not given:
+            raise ValueError(
+                "The optimizer got an empty parameter list. `model.parameters()` can be read only "
+                "once, and layers in a plain list are not in it: keep them in an nn.ModuleList."
+            )
+        self.defaults = defaults
+        self.state: defaultdict[Tensor, State] = defaultdict(dict)
+        self.param_groups: list[Settings] = []
+        for group in given if isinstance(given[0], dict) else [{"params": given}]:
+            self.add_param_group(group)
+
+    def add_param_group(self, param_group: Settings) -> None:
+        """Start to train more parameters, with settings of their own."""
+        params = param_group["params"]
+        if isinstance(params, set):
+            raise TypeError("A set has no order, so pass the parameters in a list.")
+        params = [params] if isinstance(params, Tensor) else list(params)
+        if params and isinstance(params[0], tuple):
+            param_group["param_names"] = [name for name, _ in params]
+            params = [param for _, param in params]
+        taken = {id(param) for group in self.param_groups for param in group["params"]}
+        for param in params:
+            if not isinstance(param, Tensor):
+                raise TypeError(
+                    f"An optimizer can only change tensors, not {type(param).__name__}."
+                )
+            if not param.is_leaf:
+                raise ValueError(
+                    "An optimizer can only change leaves, and this tensor was computed from others. "
+                    "Call `.requires_grad_()` last, after any scaling or conversion."
+                )
+            if id(param) in taken:
+                raise ValueError("A parameter appears in more than one group.")
+        param_group["params"] = params
+        for name, default in self.defaults.items():
+            param_group.setdefault(name, default)
+        self.param_groups.append(param_group)
+
+    def zero_grad(self, set_to_none: bool = True) -> None:
+        """Forget the last step's gradients. Without this, `backward` would add to them."""
+        for group in self.param_groups:
+            clear_grads(group["params"], set_to_none)
+
+    def step(self, closure: Callable[[], Any] | None = None) -> Any:
+        """Update each parameter that has a gradient. A `closure` is called first, for the loss."""
+        loss = None if closure is None else enable_grad()(closure)()
+        self._update_all()
+        return loss
+
+    @np.errstate(all="ignore")
+    def _update_all(self) -> None:
+        place = user_place()
+        for group in self.param_groups:
+            for param in group["params"]:
+                if param._grad is None:
+                    continue
+                stored = self.state[param]
+                state = {name: raw(value) for name, value in stored.items()}
+                self.update(param._array, param._grad._array, state, group)
+                param._version.mark_written(place)
+                if len(state) != len(stored):
+                    stored |= {name: wrap(np.asarray(value)) for name, value in state.items()}
+
+    def update(self, param: Value, grad: Value, state: State, settings: Settings) -> None:
+        """Change one parameter in place, and its `state`, which is empty the first time.
+
+        Like a derivative rule, it uses only operators and primitives, so it runs on arrays and
+        on tensors alike. It must leave `grad` as it is.
+        """
+        raise NotImplementedError(f"{type(self).__name__} must define `step` or `update`.")
+
+    def state_dict(self) -> dict[str, Any]:
+        """The settings and the state, with each parameter replaced by its number."""
+        numbers = {param: i for i, param in enumerate(self._all_params())}
+        return {
+            "state": {numbers[param]: state for param, state in self.state.items() if state},
+            "param_groups": [
+                group | {"params": [numbers[param] for param in group["params"]]}
+                for group in self.param_groups
+            ],
+        }
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        """Go on from where the optimizer that gave this `state_dict` was."""
+        saved = copy.deepcopy(state_dict)
+        sizes = [
+            [len(g["params"]) for g in groups]
+            for groups in (saved["param_groups"], self.param_groups)
+        ]
+        if sizes[0] != sizes[1]:
+            raise ValueError(
+                f"The saved groups hold {sizes[0]} parameters, but these hold {sizes[1]}."
+            )
+        numbers = [number for group in saved["param_groups"] for number in group["params"]]
+        params = dict(zip(numbers, self._all_params(), strict=True))
+        self.state = defaultdict(dict)
+        for number, state in saved["state"].items():
+            param = params[number]
+            self.state[param] = {
+                name: value.to(param.dtype)
+                if isinstance(value, Tensor) and name != "step"
+                else value
+                for name, value in state.items()
+            }
+        for group, settings in zip(self.param_groups, saved["param_groups"], strict=True):
+            group.update(settings, params=group["params"])
+
+    def _all_params(self) -> list[Tensor]:
+        return [param for group in self.param_groups for param in group["params"]]
+
+    def __repr__(self) -> str:
+        text = f"{type(self).__name__} ("
+        for number, group in enumerate(self.param_groups):
+            lines = [f"    {name}: {group[name]}\n" for name in sorted(group) if name != "params"]
+            text += f"\nParameter Group {number}\n{''.join(lines)}"
+        return text + ")"
+
+
+def require_not_negative(**settings: float) -> None:
+    for name, value in settings.items():
+        if not value >= 0:
+            raise ValueError(f"{name} cannot be negative, but is {value}.")
+
+
+def refuse_differentiable(differentiable: bool) -> None:
+    if differentiable:
+        raise NotImplementedError("An optimizer's step cannot be differentiated here.")
+
+
+def zeros_like(value: Value) -> Value:
+    return full(tuple(value.shape), 0, raw(value).dtype)
+
+
+def count_step(state: State) -> Value:
+    """Add one to the number of updates that this parameter has had, and return it."""
+    if "step" not in state:
+        state["step"] = full((), 0, np.dtype(np.float32))
+    state["step"] += 1
+    step = state["step"]
+    return step.double() if isinstance(step, Tensor) else float(step)

@@ -1,0 +1,68 @@
+"""Stochastic gradient descent."""
+
+from __future__ import annotations
+
+from tinygrad_edu.core.base import Value
+from tinygrad_edu.optim.optimizer import (
+    Optimizer,
+    Params,
+    Settings,
+    State,
+    refuse_differentiable,
+    require_not_negative,
+)
+
+
+class SGD(Optimizer):
+    """A step against the gradient: ``w -= lr * grad``.
+
+    With `momentum`, the step follows a running sum of gradients instead. `weight_decay` adds
+    ``weight_decay * w`` to the gradient, which pulls the weights towards 0.
+
+    >>> w = tg.tensor(1.0, requires_grad=True)
+    >>> sgd = optim.SGD([w], lr=0.1)
+    >>> (w * w).backward()
+    >>> sgd.step()
+    >>> w
+    tensor(0.8000, requires_grad=True)
+    """
+
+    def __init__(
+        self,
+        params: Params,
+        lr: float = 1e-3,
+        momentum: float = 0,
+        dampening: float = 0,
+        weight_decay: float = 0,
+        nesterov: bool = False,
+        *,
+        maximize: bool = False,
+        foreach: bool | None = None,
+        differentiable: bool = False,
+        fused: bool | None = None,
+    ) -> None:
+        require_not_negative(lr=lr, momentum=momentum, weight_decay=weight_decay)
+        refuse_differentiable(differentiable)
+        if nesterov and (momentum == 0 or dampening != 0):
+            raise ValueError("Nesterov momentum needs a momentum above 0, and no dampening.")
+        settings = dict(lr=lr, momentum=momentum, dampening=dampening, weight_decay=weight_decay)
+        switches = dict(
+            maximize=maximize, foreach=foreach, differentiable=differentiable, fused=fused
+        )
+        super().__init__(params, {**settings, "nesterov": nesterov, **switches})
+
+    def update(self, param: Value, grad: Value, state: State, settings: Settings) -> None:
+        momentum, dampening = settings["momentum"], settings["dampening"]
+        if settings["maximize"]:
+            grad = -grad
+        if settings["weight_decay"]:
+            grad = grad + settings["weight_decay"] * param
+        if momentum:
+            velocity = state.get("momentum_buffer")
+            if velocity is None:
+                velocity = state["momentum_buffer"] = grad * 1
+            else:
+                velocity *= momentum
+                velocity += (1 - dampening) * grad if dampening else grad
+            grad = grad + momentum * velocity if settings["nesterov"] else velocity
+        param -= settings["lr"] * grad

@@ -1,0 +1,97 @@
+"""The functions that make a network non-linear."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from tinygrad_edu.core.base import Array, Shape, Value
+from tinygrad_edu.core.broadcasting import sum
+from tinygrad_edu.core.primitive import primitive
+from tinygrad_edu.core.promotion import floating
+from tinygrad_edu.primitives.arithmetic import abs, exp, log, log1p
+from tinygrad_edu.primitives.reductions import shift_for_exp
+from tinygrad_edu.primitives.selection import keep, maximum
+
+
+@primitive(elementwise=True)
+def relu(x: Array) -> Value:
+    return np.maximum(x, 0)
+
+
+@relu.rule("x", formula="{grad} · [{x} > 0]")
+def _(grad: Value, out: Value) -> Value:
+    return keep(grad, out != 0)
+
+
+@primitive(promote=floating, elementwise=True)
+def tanh(x: Array) -> Value:
+    return np.tanh(x)
+
+
+@tanh.rule("x", formula="{grad} · (1 − {out}²)")
+def _(grad: Value, out: Value) -> Value:
+    return grad * (1 - out * out)
+
+
+@primitive(notation="σ({x})", promote=floating, elementwise=True)
+def sigmoid(x: Array) -> Value:
+    return 1 / (1 + np.exp(-x))  # if exp overflows, 1/∞ is the right answer
+
+
+@sigmoid.rule("x", formula="{grad} · {out} · (1 − {out})")
+def _(grad: Value, out: Value) -> Value:
+    return grad * (1 - out) * out
+
+
+@primitive(fused=True, elementwise=True, promote=floating)
+def softplus(x: Value) -> Value:
+    """ln(1 + eˣ), arranged so that exp cannot overflow."""
+    return maximum(x, 0) + log1p(exp(-abs(x)))
+
+
+@softplus.rule("x", formula="{grad} · σ({x})")
+def _(grad: Value, x: Value) -> Value:
+    return grad * sigmoid(x)
+
+
+@primitive(promote=floating, elementwise=True)
+def erf(x: Array) -> Value:
+    """The error function, which NumPy lacks."""
+    if x.dtype == np.float64:
+        return np.vectorize(math.erf, otypes=[x.dtype])(x)
+    # Abramowitz and Stegun's formula 7.1.26 is within 1.5e-7, which is float32's precision near 1.
+    t = 1 / (1 + 0.3275911 * np.abs(x))
+    series = 1.061405429
+    for coefficient in (-1.453152027, 1.421413741, -0.284496736, 0.254829592):
+        series = coefficient + t * series
+    far = np.copysign(1 - t * series * np.exp(-x * x), x)
+    return np.where(np.abs(x) < 0.03, 2 / math.sqrt(math.pi) * x * (1 - x * x / 3), far)
+
+
+@erf.rule("x", formula="{grad} · 2/√π · exp(−{x}²)")
+def _(grad: Value, x: Value) -> Value:
+    return grad * (2 / math.sqrt(math.pi)) * exp(-x * x)
+
+
+@primitive(fused=True)
+def softmax(x: Value, axes: Shape) -> Value:
+    powers = exp(x - shift_for_exp(x, axes))
+    return powers / sum(powers, axes, True)
+
+
+@softmax.rule("x", formula="{out} · ({grad} − Σ({grad} · {out}))")
+def _(grad: Value, out: Value, axes: Shape) -> Value:
+    return out * (grad - sum(grad * out, axes, True))
+
+
+@primitive(fused=True)
+def log_softmax(x: Value, axes: Shape) -> Value:
+    shifted = x - shift_for_exp(x, axes)
+    return shifted - log(sum(exp(shifted), axes, True))
+
+
+@log_softmax.rule("x", formula="{grad} − exp({out}) · Σ({grad})")
+def _(grad: Value, out: Value, axes: Shape) -> Value:
+    return grad - exp(out) * sum(grad, axes, True)

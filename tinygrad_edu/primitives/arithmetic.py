@@ -1,0 +1,215 @@
+"""Addition, multiplication and their relatives."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from tinygrad_edu.core.base import Array, Value
+from tinygrad_edu.core.primitive import primitive
+from tinygrad_edu.core.promotion import common, floating
+from tinygrad_edu.primitives.selection import keep
+
+
+@primitive(notation="{a} + {b}", promote=common, elementwise=True)
+def add(a: Array, b: Array) -> Value:
+    return a + b
+
+
+@add.rule("a", formula="{grad} · 1")
+@add.rule("b", formula="{grad} · 1")
+def _(grad: Value) -> Value:
+    return grad
+
+
+@primitive(notation="{a} − {b}", promote=common, elementwise=True)
+def sub(a: Array, b: Array) -> Value:
+    return a - b
+
+
+@sub.rule("a", formula="{grad} · 1")
+def _(grad: Value) -> Value:
+    return grad
+
+
+@sub.rule("b", formula="{grad} · (−1)")
+def _(grad: Value) -> Value:
+    return -grad
+
+
+@primitive(notation="−{x}", elementwise=True)
+def neg(x: Array) -> Value:
+    return -x
+
+
+@neg.rule("x", formula="{grad} · (−1)")
+def _(grad: Value) -> Value:
+    return -grad
+
+
+@primitive(notation="{a} · {b}", promote=common, elementwise=True)
+def mul(a: Array, b: Array) -> Value:
+    return a * b
+
+
+@mul.rule("a", formula="{grad} · {b}")
+def _(grad: Value, b: Value) -> Value:
+    return grad * b
+
+
+@mul.rule("b", formula="{grad} · {a}")
+def _(grad: Value, a: Value) -> Value:
+    return grad * a
+
+
+@primitive(notation="{a} / {b}", promote=floating, elementwise=True)
+def div(a: Array, b: Array) -> Value:
+    return a / b
+
+
+@div.rule("a", formula="{grad} / {b}")
+def _(grad: Value, b: Value) -> Value:
+    return grad / b
+
+
+@div.rule("b", formula="{grad} · (−{a} / {b}²)")
+def _(grad: Value, a: Value, b: Value) -> Value:
+    return -grad * (a / b / b)
+
+
+@primitive(notation="{base}^{exponent}", promote=common, elementwise=True)
+def pow(base: Array, exponent: Array) -> Value:
+    return base**exponent
+
+
+@pow.rule("base", formula="{grad} · {exponent} · {base}^({exponent} − 1)")
+def _(grad: Value, base: Value, exponent: Value) -> Value:
+    slope = grad * (exponent * base ** (exponent - 1))
+    if isinstance(exponent, int | float) and exponent != 0:
+        return slope
+    return keep(slope, exponent != 0)  # x⁰ is flat even at 0, where the formula gives 0 · ∞
+
+
+@pow.rule("exponent", formula="{grad} · {out} · ln({base})")
+def _(grad: Value, base: Value, exponent: Value, out: Value) -> Value:
+    return grad * keep(out * log(base), (exponent < 0) | (base != 0))
+
+
+@primitive(promote=floating, elementwise=True)
+def exp(x: Array) -> Value:
+    return np.exp(x)
+
+
+@exp.rule("x", formula="{grad} · {out}")
+def _(grad: Value, out: Value) -> Value:
+    return grad * out
+
+
+@primitive(promote=floating, elementwise=True)
+def log(x: Array) -> Value:
+    return np.log(x)
+
+
+@log.rule("x", formula="{grad} / {x}")
+def _(grad: Value, x: Value) -> Value:
+    return grad / x
+
+
+@primitive(promote=floating, elementwise=True)
+def log1p(x: Array) -> Value:
+    """ln(1 + x), without losing a small x to rounding."""
+    return np.log1p(x)
+
+
+@log1p.rule("x", formula="{grad} / (1 + {x})")
+def _(grad: Value, x: Value) -> Value:
+    return grad / (1 + x)
+
+
+@primitive(promote=floating, elementwise=True)
+def sqrt(x: Array) -> Value:
+    return np.sqrt(x)
+
+
+@sqrt.rule("x", formula="{grad} / (2 · {out})")
+def _(grad: Value, out: Value) -> Value:
+    return grad / (2 * out)
+
+
+@primitive(promote=floating, elementwise=True)
+def sin(x: Array) -> Value:
+    return np.sin(x)
+
+
+@sin.rule("x", formula="{grad} · cos({x})")
+def _(grad: Value, x: Value) -> Value:
+    return grad * cos(x)
+
+
+@primitive(promote=floating, elementwise=True)
+def cos(x: Array) -> Value:
+    return np.cos(x)
+
+
+@cos.rule("x", formula="{grad} · (−sin({x}))")
+def _(grad: Value, x: Value) -> Value:
+    return grad * -sin(x)
+
+
+@primitive(notation="|{x}|", elementwise=True)
+def abs(x: Array) -> Value:
+    return np.abs(x)
+
+
+@abs.rule("x", formula="{grad} · sign({x})")
+def _(grad: Value, x: Value) -> Value:
+    return grad * sign(x)
+
+
+@primitive(elementwise=True)
+def sign(x: Array) -> Value:
+    return (x > 0).astype(x.dtype) - (x < 0)  # NaN gives 0, as in PyTorch
+
+
+@primitive(elementwise=True)
+def floor(x: Array) -> Value:
+    return np.floor(x) if x.dtype.kind == "f" else x.copy()
+
+
+@primitive(promote=common, elementwise=True)
+def floor_divide(a: Array, b: Array) -> Value:
+    _refuse_whole_division_by_zero(b)
+    return np.floor_divide(a, b)
+
+
+@sign.rule("x", formula="{grad} · 0")
+@floor.rule("x", formula="{grad} · 0")
+@floor_divide.rule("a", formula="{grad} · 0")
+@floor_divide.rule("b", formula="{grad} · 0")
+def flat(grad: Value) -> Value:
+    """The rule of any staircase."""
+    return keep(grad, False)
+
+
+@primitive(notation="{a} mod {b}", promote=common, elementwise=True)
+def remainder(a: Array, b: Array) -> Value:
+    _refuse_whole_division_by_zero(b)
+    return np.remainder(a, b)
+
+
+@remainder.rule("a", formula="{grad} · 1")
+def _(grad: Value) -> Value:
+    return grad
+
+
+@remainder.rule("b", formula="{grad} · (−⌊{a} / {b}⌋)")
+def _(grad: Value, a: Value, b: Value) -> Value:
+    return -grad * floor_divide(a, b)
+
+
+def _refuse_whole_division_by_zero(divisor: Value) -> None:
+    if (
+        np.result_type(divisor).kind != "f"
+        and isinstance(divisor, np.ndarray)
+        and not divisor.all()
+    ):
+        raise RuntimeError("ZeroDivisionError: an integer tensor cannot be divided by zero.")

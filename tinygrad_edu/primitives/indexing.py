@@ -1,0 +1,113 @@
+"""Picking elements out, and putting them in. Each is the other's derivative.
+
+A `key` is what stands between the square brackets. Index arrays are inputs of their own, so in
+the key each is replaced by `INDEX`.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from tinygrad_edu.core.base import Array, Shape, Value
+from tinygrad_edu.core.primitive import primitive
+from tinygrad_edu.primitives.selection import keep
+
+Key: TypeAlias = tuple[Any, ...]
+INDEX = "index"
+
+
+def _fill_in(key: Key, indices: tuple[Array, ...]) -> Key:
+    remaining = iter(indices)
+    return tuple(next(remaining) if item is INDEX else item for item in key)
+
+
+@primitive(view=True, name="index", notation="{x}[{key}]")
+def subarray(x: Array, key: Key) -> Array:
+    """Index by integers and slices. The key holds a `...`, so even one element is a view."""
+    return x[key]
+
+
+@subarray.rule("x", formula="{grad} at the places that were picked, and 0 elsewhere")
+def _(grad: Value, x_shape: Shape, key: Key) -> Value:
+    return scatter_add(grad, x_shape, key)
+
+
+@primitive(notation="{x}[{key}]")
+def index(x: Array, key: Key, *indices: Array) -> Array:
+    """Index by arrays of positions or by masks. The result is a copy."""
+    return np.asarray(x[_fill_in(key, indices)], order="C")
+
+
+@index.rule("x", formula="{grad}, added up at the places that were picked")
+def _(grad: Value, x_shape: Shape, key: Key, indices: list[Value]) -> Value:
+    return scatter_add(grad, x_shape, key, *indices)
+
+
+@primitive()
+def scatter_add(values: Array, shape: Shape, key: Key, *indices: Array) -> Array:
+    """Zeros of `shape`, with `values` added at the key. A place named twice gets both."""
+    out = np.zeros(shape, values.dtype)
+    if all(index.dtype == bool for index in indices):  # no place can repeat
+        out[_fill_in(key, indices)] = values
+    elif len(indices) == 1 and key[0] is INDEX and key[1:] in ((), (...,)):
+        # Whole rows, as for an embedding. np.add.at is fast only with one flat index.
+        width = math.prod(shape[1:])
+        places = (indices[0].astype(np.int64)[..., None] * width + np.arange(width)).ravel()
+        values = np.broadcast_to(values, indices[0].shape + shape[1:])
+        np.add.at(out.reshape(-1), places, values.ravel())
+    else:
+        np.add.at(out, _fill_in(key, indices), values)
+    return out
+
+
+@scatter_add.rule("values", formula="{grad} at the places that {values} went to")
+def _(grad: Value, key: Key, indices: list[Value]) -> Value:
+    return index(grad, key, *indices) if indices else subarray(grad, key)
+
+
+@primitive()
+def assign(target: Array, values: Array, key: Key, *indices: Array) -> Array:
+    """Write into `target` itself. This is the only primitive that changes an input."""
+    target[_fill_in(key, indices)] = values
+    return target
+
+
+@primitive()
+def index_put(x: Array, values: Array, key: Key, *indices: Array) -> Value:
+    """A copy of `x`, with `values` written at the key."""
+    return assign(np.array(x), values, key, *indices)
+
+
+@index_put.rule("x", formula="{grad}, and 0 at the places that were overwritten")
+def _(grad: Value, key: Key, indices: list[Value]) -> Value:
+    return index_put(grad, 0, key, *indices)
+
+
+@index_put.rule("values", formula="{grad} at the places that {values} went to")
+def _(grad: Value, x_shape: Shape, key: Key, indices: list[Value]) -> Value:
+    return keep(index(grad, key, *indices), last_writes(x_shape, key, *indices))
+
+
+@assign.on_failure
+@index_put.on_failure
+def _(x: Array, values: Array, key: Key, *indices: Array) -> str | None:
+    place, shape = list(x[_fill_in(key, indices)].shape), list(np.shape(values))
+    return f"cannot write values of shape {shape} into a place of shape {place}."
+
+
+@primitive()
+def last_writes(shape: Shape, key: Key, *indices: Array) -> Value:
+    """Which values stay when written at the key: of two for one place, only the later one."""
+    places, key = np.empty(shape, np.int64), _fill_in(key, indices)
+    picked = places[key]
+    turns = np.arange(picked.size).reshape(picked.shape)
+    places[key] = turns
+    return places[key] == turns
+
+
+@primitive()
+def nonzero(x: Array) -> Array:
+    return np.ascontiguousarray(np.argwhere(x))

@@ -1,0 +1,140 @@
+"""Matrix products. With a vector on either side, the teacher's formula is a different one."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from tinygrad_edu.core.base import Array, Value, raw
+from tinygrad_edu.core.errors import broadcast_mismatch
+from tinygrad_edu.core.primitive import primitive
+
+
+def same_dtype(values: list[Any]) -> list[Any]:
+    """Products do not promote: a mix of float32 and float64 is nearly always an accident."""
+    dtype = values[0].dtype
+    for value in values:
+        if value is not None and value.dtype is not dtype and value.dtype != dtype:
+            raise RuntimeError(
+                f"Both sides of a matrix product must have the same dtype, but got {dtype} and "
+                f"{value.dtype}. NumPy makes float64 and layers hold float32, so convert your "
+                "data with `.float()`."
+            )
+    return values
+
+
+def _rows(x: Value) -> Value:
+    """Fold all batch axes into one."""
+    return x if x.ndim == 2 else x.reshape(int(np.prod(x.shape[:-1])), x.shape[-1])
+
+
+@primitive(notation="{a} @ {b}", promote=same_dtype)
+def matmul(a: Array, b: Array) -> Value:
+    """[..., n, k] times [..., k, m] gives [..., n, m]."""
+    if a.ndim > 2 and b.ndim == 2:  # one large product is faster than a batch of small ones
+        return (_rows(a) @ b).reshape(*a.shape[:-1], b.shape[1])
+    return a @ b
+
+
+@matmul.rule("a", formula="{grad} @ {b}ᵀ")
+def _(grad: Value, b: Value) -> Value:
+    return matmul(grad, b.mT)
+
+
+@matmul.rule("b", formula="{a}ᵀ @ {grad}")
+def _(grad: Value, a: Value, b_shape: Value) -> Value:
+    return _rows(a).T @ _rows(grad) if len(b_shape) == 2 else a.mT @ grad
+
+
+@primitive(name="matmul", notation="{a} @ {b}", promote=same_dtype)
+def matrix_vector(a: Array, b: Array) -> Value:
+    """[..., n, k] times [k] gives [..., n]."""
+    return a @ b
+
+
+@matrix_vector.rule("a", formula="{grad} ⊗ {b}")
+def _(grad: Value, b: Value) -> Value:
+    return grad[..., None] * b
+
+
+@matrix_vector.rule("b", formula="{a}ᵀ @ {grad}")
+def _(grad: Value, a: Value) -> Value:
+    return grad.reshape(-1) @ _rows(a)
+
+
+@primitive(name="matmul", notation="{a} @ {b}", promote=same_dtype)
+def vector_matrix(a: Array, b: Array) -> Value:
+    """[k] times [..., k, m] gives [..., m]."""
+    return a @ b
+
+
+@vector_matrix.rule("a", formula="{grad} @ {b}ᵀ")
+def _(grad: Value, b: Value) -> Value:
+    return (b @ grad[..., None])[..., 0]
+
+
+@vector_matrix.rule("b", formula="{a} ⊗ {grad}")
+def _(grad: Value, a: Value) -> Value:
+    return a[:, None] * grad[..., None, :]
+
+
+@primitive(notation="{a} @ {b}", promote=same_dtype)
+def dot(a: Array, b: Array) -> Value:
+    """[k] times [k] gives one number."""
+    return a @ b
+
+
+@dot.rule("a", formula="{grad} · {b}")
+def _(grad: Value, b: Value) -> Value:
+    return grad * b
+
+
+@dot.rule("b", formula="{grad} · {a}")
+def _(grad: Value, a: Value) -> Value:
+    return grad * a
+
+
+@matmul.on_failure
+@matrix_vector.on_failure
+@vector_matrix.on_failure
+@dot.on_failure
+def _(a: Array, b: Array) -> str | None:
+    columns, rows = a.shape[-1], b.shape[-2 if b.ndim > 1 else 0]
+    if columns == rows:
+        return broadcast_mismatch([a.shape[:-2], b.shape[:-2]])
+    return (
+        f"shapes {list(a.shape)} and {list(b.shape)} cannot be multiplied: the inner sizes, "
+        f"{columns} and {rows}, must be equal. One of them may need a transpose (`.T`)."
+    )
+
+
+@primitive(notation="{x} @ {weight}ᵀ + {bias}", promote=same_dtype, fused=True)
+def linear(x: Value, weight: Value, bias: Value) -> Value:
+    out = x @ weight.T if x.ndim <= 2 else matmul(x, weight.T)
+    return out if bias is None else out + bias
+
+
+@linear.rule("x", formula="{grad} @ {weight}")
+def _(grad: Value, weight: Value) -> Value:
+    return grad @ weight if grad.ndim <= 2 else matmul(grad, weight)
+
+
+@linear.rule("weight", formula="{grad}ᵀ @ {x}")
+def _(grad: Value, x: Value) -> Value:
+    return _rows(grad).T @ _rows(x)
+
+
+@linear.rule("bias", formula="{grad} · 1")
+def _(grad: Value) -> Value:
+    return grad
+
+
+@linear.on_failure
+def _(x: Array, weight: Array, bias: Array | None) -> str | None:
+    if x.ndim and x.shape[-1] == weight.shape[-1]:
+        return None
+    return (
+        f"expected an input whose last dimension is {weight.shape[-1]}, "
+        f"but got shape {list(raw(x).shape)}."
+    )

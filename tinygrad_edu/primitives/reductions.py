@@ -1,0 +1,71 @@
+"""Operations that run along axes. `sum` is in `core.broadcasting`, because the engine needs it."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from tinygrad_edu.core.base import Array, Shape, Value
+from tinygrad_edu.core.broadcasting import broadcast, restore_axes, sum
+from tinygrad_edu.core.primitive import primitive
+from tinygrad_edu.primitives.movement import flip
+from tinygrad_edu.primitives.selection import keep
+
+
+def _count(shape: Shape, axes: Shape) -> int:
+    return math.prod(shape[axis] for axis in axes)
+
+
+@primitive(fused=True)
+def mean(x: Value, axes: Shape, keepdim: bool) -> Value:
+    return sum(x, axes, keepdim) / _count(x.shape, axes)
+
+
+@mean.rule("x", formula="{grad} / {count}, copied to every element that was averaged")
+def _(grad: Value, x_shape: Shape, axes: Shape) -> Value:
+    return broadcast(restore_axes(grad / _count(x_shape, axes), x_shape, axes), x_shape)
+
+
+@primitive(name="max")
+def amax(x: Array, axes: Shape, keepdim: bool) -> Value:
+    return np.maximum.reduce(x, axes, keepdims=keepdim)
+
+
+@primitive(name="min")
+def amin(x: Array, axes: Shape, keepdim: bool) -> Value:
+    return np.minimum.reduce(x, axes, keepdims=keepdim)
+
+
+@amax.rule("x", formula="{grad} · [{x} = {out}], shared between ties")
+@amin.rule("x", formula="{grad} · [{x} = {out}], shared between ties")
+def _(grad: Value, x: Value, out: Value, axes: Shape) -> Value:
+    winners = (x == restore_axes(out, x.shape, axes)) | (x != x)
+    return keep(restore_axes(grad, x.shape, axes) / sum(winners, axes, True), winners)
+
+
+@primitive()
+def shift_for_exp(x: Array, axes: Shape) -> Value:
+    """The maximum, to subtract before `exp` so that it cannot overflow. It cancels, so has no rule."""
+    return np.maximum.reduce(x, axes, keepdims=True, initial=-np.inf)
+
+
+@primitive()
+def argmax(x: Array, axis: int | None, keepdim: bool) -> Value:
+    return np.argmax(x, axis, keepdims=keepdim)
+
+
+@primitive()
+def argmin(x: Array, axis: int | None, keepdim: bool) -> Value:
+    return np.argmin(x, axis, keepdims=keepdim)
+
+
+@primitive()
+def cumsum(x: Array, axis: int) -> Array:
+    total = np.cumsum(x, axis, np.float64 if x.dtype.kind == "f" else np.int64)
+    return total.astype(x.dtype, copy=False) if x.dtype.kind == "f" else total
+
+
+@cumsum.rule("x", formula="the running sum of {grad}, taken from the end")
+def _(grad: Value, axis: int) -> Value:
+    return flip(cumsum(flip(grad, (axis,)), axis), (axis,))

@@ -1,0 +1,89 @@
+"""The order in which a DataLoader visits the samples."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sized
+from itertools import islice
+from typing import Generic, TypeVar
+
+from tinygrad_edu.core.generator import Generator, current_generator
+
+Index = TypeVar("Index", covariant=True)
+
+
+def draw_seed(generator: Generator | None) -> int:
+    return int(current_generator(generator).words(1, 64)[0]) % 2**63
+
+
+class Sampler(Generic[Index]):
+    """Yields the numbers of samples. A subclass defines `__iter__`."""
+
+    def __iter__(self) -> Iterator[Index]:
+        raise NotImplementedError(f"{type(self).__name__} must define __iter__.")
+
+
+class SequentialSampler(Sampler[int]):
+    """Every sample, in order."""
+
+    def __init__(self, data_source: Sized) -> None:
+        self.data_source = data_source
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(range(len(self)))
+
+    def __len__(self) -> int:
+        return len(self.data_source)
+
+
+class RandomSampler(Sampler[int]):
+    """Every sample, in a new order each time. With `replacement`, some come twice."""
+
+    def __init__(
+        self,
+        data_source: Sized,
+        replacement: bool = False,
+        num_samples: int | None = None,
+        generator: Generator | None = None,
+    ) -> None:
+        self.data_source, self.replacement, self.generator = data_source, replacement, generator
+        self._num_samples = num_samples
+        if self.num_samples <= 0:
+            raise ValueError(f"There must be samples to shuffle, but there are {self.num_samples}.")
+
+    @property
+    def num_samples(self) -> int:
+        return len(self.data_source) if self._num_samples is None else self._num_samples
+
+    def __iter__(self) -> Iterator[int]:
+        count = len(self.data_source)
+        stream = self.generator or Generator().manual_seed(draw_seed(None))
+        if self.replacement:
+            yield from stream.integers(self.num_samples, 0, count).tolist()
+            return
+        rounds, rest = divmod(self.num_samples, count)
+        for _ in range(rounds):
+            yield from stream.permutation(count).tolist()
+        if rest or self.generator:  # PyTorch always draws this, which a lasting stream notices
+            yield from stream.permutation(count).tolist()[:rest]
+
+    def __len__(self) -> int:
+        return self.num_samples
+
+
+class BatchSampler(Sampler[list[int]]):
+    """Groups what another sampler yields into lists."""
+
+    def __init__(self, sampler: Iterable[int], batch_size: int, drop_last: bool) -> None:
+        if isinstance(batch_size, bool) or not isinstance(batch_size, int) or batch_size <= 0:
+            raise ValueError(f"batch_size must be a whole number above 0, not {batch_size!r}.")
+        self.sampler, self.batch_size, self.drop_last = sampler, batch_size, drop_last
+
+    def __iter__(self) -> Iterator[list[int]]:
+        indices = iter(self.sampler)
+        while batch := list(islice(indices, self.batch_size)):
+            if len(batch) == self.batch_size or not self.drop_last:
+                yield batch
+
+    def __len__(self) -> int:
+        whole, rest = divmod(len(self.sampler), self.batch_size)  # type: ignore[arg-type]
+        return whole + bool(rest and not self.drop_last)
