@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from contextvars import Context
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tinygrad_edu.core.base import TensorBase, Version, wrap
-from tinygrad_edu.core.errors import explain_failure
+from tinygrad_edu.core.cuts import pass_on_cut
+from tinygrad_edu.core.errors import QUIET, explain_failure
+from tinygrad_edu.core.events import current_tracer
 from tinygrad_edu.core.grad_mode import grad_enabled
 from tinygrad_edu.core.node import SMALL, Edge, Node
 from tinygrad_edu.core.views import link_view
@@ -16,11 +17,6 @@ from tinygrad_edu.core.views import link_view
 if TYPE_CHECKING:
     from tinygrad_edu._tensor import Tensor
     from tinygrad_edu.core.primitive import Primitive
-
-# NumPy keeps its warning settings in a context variable. In this context 1/0 is quietly inf, as in
-# PyTorch, and entering it is several times cheaper than `with np.errstate(...)`.
-_QUIET = Context()
-_QUIET.run(np.seterr, all="ignore")
 
 
 def apply(primitive: Primitive, *args: Any) -> Tensor:
@@ -47,21 +43,27 @@ def apply(primitive: Primitive, *args: Any) -> Tensor:
     if primitive.promote is not None:
         values = primitive.promote(values)
     try:
-        out = _QUIET.copy().run(primitive.forward, *values)
+        out = QUIET.copy().run(primitive.forward, *values)
     except (ValueError, TypeError) as error:
         raise explain_failure(primitive, values, error) from None
     kept = None
     if primitive.keeps:
         out, kept = out
-    result = wrap(np.asarray(out))  # NumPy turns a 0-d result into a scalar
+    if type(out) is not np.ndarray:
+        out = np.asarray(out)  # NumPy turns a 0-d result into a scalar
+    result = wrap(out)
     if primitive.view:
         link_view(result, primitive, args)
 
     if edges and primitive.rules and out.dtype.kind == "f" and grad_enabled.get():
-        values += (kept, result._array)
+        values += (kept, out)
         versions += (None, result._version)
         result._node = node = Node(primitive, values, versions, edges)
         result._requires_grad = True
         if any_large or out.size > SMALL:
             node.drop_large_values(keep=node.saved_slots())
+    else:
+        pass_on_cut(primitive, args, result)
+    if tracer := current_tracer.get():
+        tracer.computed(primitive, args, result)
     return result

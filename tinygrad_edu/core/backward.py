@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Container, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tinygrad_edu.core import errors
-from tinygrad_edu.core.base import TensorBase, Value, raw, tick, wrap
+from tinygrad_edu.core.base import TensorBase, Value, tick, wrap
 from tinygrad_edu.core.broadcasting import fit_gradient
 from tinygrad_edu.core.engine import Totals, paths_between, walk
 from tinygrad_edu.core.grad_mode import grad_enabled
-from tinygrad_edu.core.node import SMALL, Dropped, Node, Source
+from tinygrad_edu.core.node import SMALL, Dropped, Source
 from tinygrad_edu.core.provenance import user_place
 
 if TYPE_CHECKING:
@@ -39,8 +39,8 @@ def seed(
         if gradient is None:
             if array.size != 1:
                 raise errors.backward_of_many(array.shape)
-            start = np.array(1, array.dtype, ndmin=array.ndim)
-            start = wrap(start) if create_graph else start
+            start = np.ones(array.shape, array.dtype) if array.ndim else array.dtype.type(1)
+            start = wrap(np.asarray(start)) if create_graph else start
         else:
             errors.check_gradient(gradient, array.shape)
             start = gradient if create_graph else gradient._array.copy()
@@ -60,10 +60,9 @@ def run_backward(
 ) -> Totals:
     """Walk the graph, as far as `targets` if given, and return the gradients that arrived."""
     only = None if targets is None else paths_between(list(totals), targets)
-    wanted = set(targets or ())
+    wanted = set(targets) if targets else ()
     release = not (create_graph if retain_graph is None else retain_graph)
     inner: Totals = {}
-    shared: set[Source] = set()
     moment = tick()
     mode = grad_enabled.set(create_graph)
     try:
@@ -71,48 +70,57 @@ def run_backward(
             if node in wanted:
                 inner[node] = grad
             if fill_grads:
-                _remember(node, raw(grad), moment)
+                node.walked_at, node.grad = moment, _for_drawings(grad)
                 if node.retained_by and (tensor := node.retained_by()) is not None:
                     add_to_grad(tensor, grad)
             if release and (contributions or only is None):
                 node.release()
-            for edge, _, _, total in contributions:
-                if total is grad:  # as addition's rule does: others hold this array too
-                    shared.add(edge[1])
         if fill_grads:
-            for leaf, grad in totals.items():
-                if isinstance(leaf, TensorBase) and (targets is None or leaf in wanted):
-                    _deliver(leaf, grad, moment, is_shared=leaf in shared or bool(leaf._hooks))
+            _deliver(totals if only is None else _among(totals, wanted), moment)
     finally:
         grad_enabled.reset(mode)
     return totals | inner if inner else totals
 
 
-def _remember(node: Node, grad: Value, moment: int) -> None:
-    """Keep a small gradient for drawings. Of a large one, keep only its size."""
-    node.walked_at = moment
-    if isinstance(grad, np.ndarray) and grad.size > SMALL:
-        flat = grad.ravel(order="K")
-        grad = Dropped(grad, float(flat @ flat))
-    node.grad = grad
+def _among(totals: Totals, wanted: Container[Source]) -> Totals:
+    return {leaf: grad for leaf, grad in totals.items() if leaf in wanted}
 
 
-def _deliver(leaf: TensorBase, grad: Value, moment: int, is_shared: bool) -> None:
-    if not leaf._requires_grad:  # frozen since the forward pass
-        return
-    array = raw(grad)
-    large = array.size > SMALL
-    leaf._received = (moment, Dropped(array) if large else array)
-    add_to_grad(leaf, grad, may_keep=large and not is_shared and array.base is None)
+def _for_drawings(grad: Value) -> Value:
+    """A small gradient is kept. Of a large one, only its size is."""
+    if type(grad) is not np.ndarray:
+        return _for_drawings(grad._array) if isinstance(grad, TensorBase) else grad
+    if grad.size <= SMALL:
+        return grad
+    flat = grad.ravel(order="K")
+    return Dropped(grad, float(flat @ flat))
 
 
-def add_to_grad(tensor: TensorBase, grad: Value, may_keep: bool = False) -> None:
+def _deliver(leaves: dict[Any, Value], moment: int) -> None:
+    """Add each leaf's gradient to its `.grad`."""
+    taken = set()
+    for leaf, grad in leaves.items():
+        if not leaf._requires_grad:  # frozen since the forward pass
+            continue
+        if type(grad) is not np.ndarray or leaf._grad is not None:
+            leaf._received = moment, _for_drawings(grad)
+            add_to_grad(leaf, grad)
+        elif grad.size <= SMALL:
+            leaf._received, leaf._grad = (moment, grad), wrap(grad.copy())
+        else:  # worth not copying, unless it is a view or a rule gave it to another leaf too
+            is_own = grad.base is None and id(grad) not in taken
+            taken.add(id(grad))
+            leaf._received = moment, Dropped(grad)
+            leaf._grad = wrap(np.array(grad, copy=None if is_own else True, order="C"))
+
+
+def add_to_grad(tensor: TensorBase, grad: Value) -> None:
     """Add to `.grad`, which owns its memory: the user may change it in place."""
     if isinstance(grad, TensorBase):  # create_graph: the sum is recorded too
-        tensor._grad = grad.clone() if tensor._grad is None else tensor._grad + grad  # type: ignore[attr-defined]
+        recorded: Any = grad
+        tensor._grad = recorded.clone() if tensor._grad is None else tensor._grad + recorded
     elif tensor._grad is None:
-        copy = None if may_keep else True
-        tensor._grad = wrap(np.array(grad, tensor._array.dtype, copy=copy, order="C"))
+        tensor._grad = wrap(np.array(grad, tensor._array.dtype, order="C"))
     else:
         tensor._grad._array += grad
         tensor._grad._version.mark_written(user_place())

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 from numpy.typing import NDArray
 
+from tinygrad_edu.core.events import current_tracer
+
 if TYPE_CHECKING:
     from tinygrad_edu._tensor import Tensor
     from tinygrad_edu.core.node import Node
-    from tinygrad_edu.core.provenance import Place
+    from tinygrad_edu.core.provenance import Cut, Place
     from tinygrad_edu.core.views import View
 
 Array: TypeAlias = NDArray[Any]
@@ -56,6 +58,7 @@ class TensorBase:
     _grad: Tensor | None = None
     _hooks: Hooks | None = None
     _received: tuple[int, Any] | None = None  # (backward pass, its gradient), for drawings
+    _cut: Cut | None = None  # where it, or what it was computed from, lost its history
 
     _public_class: ClassVar[type[Tensor]]
 
@@ -70,14 +73,15 @@ def wrap(array: Array, version: Version | None = None, node: Node | None = None)
     tensor = object.__new__(TensorBase._public_class)
     tensor._array = array
     tensor._version = version or Version()
-    tensor._node = node
-    tensor._requires_grad = node is not None
-    tensor._view = None
+    if node is not None:
+        tensor._node, tensor._requires_grad = node, True
     return tensor
 
 
 def read(tensor: TensorBase) -> Array:
     """Hand a tensor's numbers to Python. No gradient can follow them from here."""
+    if tracer := current_tracer.get():
+        tracer.read(tensor)
     return tensor._array
 
 

@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from tinygrad_edu.core.base import Array, Shape, Value, raw
+from tinygrad_edu.core.constants import filled
 from tinygrad_edu.core.primitive import primitive
 
 _LONG_SUM = 4096
+_add_up: Any = np.add.reduce
 
 
 @primitive(view=True, name="expand")
@@ -28,11 +30,15 @@ def _(grad: Value) -> Value:
 @primitive()
 def sum(x: Array, axes: Shape, keepdim: bool) -> Any:
     """Add up along `axes`."""
+    if len(axes) == 1 and x.ndim <= 2 and x.dtype.char in "fd" and x.shape[axes[0]] <= _LONG_SUM:
+        ones = filled((x.shape[axes[0]],), 1, x.dtype)  # a product with ones is far faster
+        total = x.dot(ones) if axes[0] else ones.dot(x)
+        return (total[:, None] if axes[0] else total[None]) if keepdim else total
     if x.dtype.kind != "f":
-        return np.add.reduce(x, axes, np.int64, keepdims=keepdim)
+        return _add_up(x, axes, np.int64, keepdims=keepdim)
     if x.size > _LONG_SUM and _adds_one_by_one(x, axes):
-        return np.add.reduce(x, axes, np.float64, keepdims=keepdim).astype(x.dtype)
-    return np.add.reduce(x, axes, keepdims=keepdim)
+        return _add_up(x, axes, np.float64, keepdims=keepdim).astype(x.dtype)
+    return _add_up(x, axes, keepdims=keepdim)
 
 
 @sum.rule("x", formula="{grad}, copied to every element that was added")
@@ -75,4 +81,4 @@ def fit_gradient(grad: Value, shape: Shape, dtype: np.dtype[Any]) -> Value:
             grad = sum(grad, (0,), False)
         else:
             grad = sum(grad, broadcast_axes(shape, grad.shape), True).reshape(shape)
-    return grad if raw(grad).dtype == dtype else cast(grad, dtype)
+    return grad if grad.dtype is dtype or raw(grad).dtype == dtype else cast(grad, dtype)

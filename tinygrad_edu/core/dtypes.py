@@ -71,5 +71,5 @@ def to_numpy(wanted: Any, otherwise: np.dtype[Any] | None = None) -> np.dtype[An
     if wanted is None:
         return _default.numpy if otherwise is None else otherwise
     if any(wanted is python_type for python_type in (float, int, builtins.bool)):
-        return np.dtype(wanted)
+        return _BY_NUMPY[np.dtype(wanted)].numpy
     raise TypeError(f"dtype must be one of ours, such as tg.float32, not {wanted!r}.")

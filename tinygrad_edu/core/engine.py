@@ -37,7 +37,7 @@ def walk(
         values = node.saved_tensors(edges) if create_graph else node.saved_arrays(edges)
 
         contributions = []
-        for edge, given in zip(edges, node.backward(grad, edges, values)):  # noqa: B905
+        for edge, given in node.backward(grad, edges, values):
             if given is None:
                 continue
             _, source, shape, dtype = edge

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextvars import Context
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,11 @@ from tinygrad_edu.core.provenance import line_of
 if TYPE_CHECKING:
     from tinygrad_edu.core.node import Node
     from tinygrad_edu.core.primitive import Primitive
+
+# NumPy keeps its warning settings in a context variable. In this context 1/0 is quietly inf, as in
+# PyTorch, and entering it is several times cheaper than `with np.errstate(...)`.
+QUIET = Context()
+QUIET.run(np.seterr, all="ignore")
 
 
 def explain_failure(primitive: Primitive, values: list[Any], error: Exception) -> RuntimeError:

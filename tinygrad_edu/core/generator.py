@@ -63,7 +63,7 @@ class Generator:
         seed, key, position, spare = data.copy().view(_STATE)[0]
         if position > len(key):
             raise RuntimeError("This random state is damaged.")
-        self.manual_seed(int(seed))._twister.set_state(("MT19937", key, int(position)))
+        self.manual_seed(int(seed))._twister.set_state(("MT19937", key, int(position), 0, 0.0))
         self._spare_normal = float(spare)
         return self
 

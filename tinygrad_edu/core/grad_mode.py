@@ -25,7 +25,7 @@ class _GradMode:
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:
         if args and callable(args[0]):  # used as `@no_grad`, without the brackets
-            return cls()(args[0])
+            return cls()(args[0])  # type: ignore[call-arg]
         return super().__new__(cls)
 
     def __init__(self, mode: bool) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from tinygrad_edu.core.base import TensorBase, Value, raw
-from tinygrad_edu.core.node import Edge, Node
+from tinygrad_edu.core.node import Edge, Node, Parts
 
 if TYPE_CHECKING:
     from tinygrad_edu._tensor import Tensor
@@ -50,7 +50,7 @@ class JointNode(Node):
         edges: list[Edge] = [
             (position, arg.grad_fn or arg, arg._array.shape, arg._array.dtype)
             for position, arg in enumerate(args)
-            if getattr(arg, "requires_grad", False) and isinstance(arg, TensorBase)
+            if getattr(arg, "requires_grad", False)
         ]
         only = results[0] if len(results) == 1 else None
         values = [*args, None, only]
@@ -66,12 +66,12 @@ class JointNode(Node):
     def saved_slots(self, edges: Sequence[Edge] | None = None) -> list[int]:
         return []
 
-    def backward(self, grad: Value, edges: Sequence[Edge], values: list[Value]) -> list[Value]:
+    def backward(self, grad: Value, edges: Sequence[Edge], values: list[Value]) -> Parts:
         if not edges:
             return []
         bundle = grad if isinstance(grad, Bundle) else {0: grad}
         parts = self.pull_back([bundle.get(position) for position in range(self.result_count)])
-        return [parts[edge[0]] for edge in edges]
+        return [(edge, parts[edge[0]]) for edge in edges]
 
 
 class ResultNode(Node):
@@ -87,5 +87,5 @@ class ResultNode(Node):
     def saved_slots(self, edges: Sequence[Edge] | None = None) -> list[int]:
         return []
 
-    def backward(self, grad: Value, edges: Sequence[Edge], values: list[Value]) -> list[Value]:
-        return [Bundle({self.position: grad}) for _ in edges]
+    def backward(self, grad: Value, edges: Sequence[Edge], values: list[Value]) -> Parts:
+        return [(edge, Bundle({self.position: grad})) for edge in edges]

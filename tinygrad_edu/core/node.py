@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from tinygrad_edu._tensor import Tensor
     from tinygrad_edu.core.primitive import Primitive
 
-SMALL = 4096
+SMALL = 16384
 """Values and gradients of up to this many elements stay on their node, to be drawn later."""
 
 Source: TypeAlias = "Node | TensorBase"
@@ -24,6 +24,9 @@ Source: TypeAlias = "Node | TensorBase"
 
 Edge: TypeAlias = tuple[int, Source, Any, Any]
 """An input that needs a gradient: (position, source, shape, dtype)."""
+
+Parts: TypeAlias = list[tuple[Edge, Value]]
+"""The gradient that a node sends along each edge."""
 
 
 class Dropped:
@@ -43,7 +46,7 @@ class Node:
 
     grad: Any = None  # what the last backward pass brought here, for drawings
     walked_at = 0
-    released = False
+    released = holds_large = False
     hooks: Hooks | None = None
     retained_by: weakref.ref[Tensor] | None = None
 
@@ -59,20 +62,15 @@ class Node:
         self.versions = versions
         self.edges = edges
         self.order = tick()
-        self.scope = current_scope.get()
-        self.place = user_place()
-        self.holds_large = False
+        self.scope = scope = current_scope.get()
+        self.place = (scope and scope[2]) or user_place()
 
-    def backward(self, grad: Value, edges: Sequence[Edge], values: list[Value]) -> list[Value]:
+    def backward(self, grad: Value, edges: Sequence[Edge], values: list[Value]) -> Parts:
         """Apply the chain rule: turn the gradient of the result into one for each edge."""
-        parts = []
+        rules, parts = self.primitive.rules, []
         for edge in edges:
-            rule = self.primitive.rule_for(edge[0])
-            if rule.takes_position:
-                position = edge[0] - len(self.primitive.inputs) + 1
-                parts.append(rule.function(grad, *rule.pick(values), position))
-            else:
-                parts.append(rule.function(grad, *rule.pick(values)))
+            rule = rules.get(edge[0]) or self.primitive.rule_for(edge[0])
+            parts.append((edge, rule.function(grad, *rule.pick(values))))
         return parts
 
     def saved_slots(self, edges: Sequence[Edge] | None = None) -> list[int]:
@@ -88,7 +86,7 @@ class Node:
         return saved
 
     def saved_arrays(self, edges: Sequence[Edge]) -> list[Any]:
-        """The values, once it is sure that those the rules read are as the forward pass left them."""
+        """The values, once it is sure that those the rules read have not changed."""
         suspect = self.released
         for version in self.versions:
             if version is not None and version.written_at > self.order:

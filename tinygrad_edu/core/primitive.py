@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import inspect
 from collections.abc import Callable, Sequence
 from operator import itemgetter
@@ -68,11 +69,12 @@ class Primitive:
 
     def rule_for(self, position: int) -> Rule:
         """The rule of the input at `position`. Inputs gathered by a ``*`` share one."""
-        rule = self.rules.get(min(position, len(self.inputs) - 1))
+        last = len(self.inputs) - 1
+        rule = self.rules.get(min(position, last))
         if rule is None:
-            name = self.inputs[position]
+            name = self.inputs[min(position, last)]
             raise RuntimeError(f"{self.name} has no derivative for `{name}`. Detach that input.")
-        return rule
+        return rule if position <= last else rule.at(position - last)
 
     def on_failure(self, explain: Callable[..., str | None]) -> Callable[..., str | None]:
         """Declare a function that puts into words why `forward` refused these inputs."""
@@ -90,27 +92,38 @@ class Rule:
     def __init__(self, primitive: Primitive, function: Function, formula: str) -> None:
         self.function, self.formula = function, formula
         wanted = list(inspect.signature(function).parameters)[1:]
-        self.takes_position = "position" in wanted
         # A node lays its values out as [*inputs, kept intermediate, out].
         slots: dict[str | None, Any] = {name: i for i, name in enumerate(primitive.inputs)}
         if primitive.variadic:
             slots[primitive.inputs[-1]] = slice(len(primitive.inputs) - 1, -2)
         slots.update({primitive.keeps: -2, "out": -1})
+        self.wanted, self.slots = wanted, slots
         self.saved = [slots[name] for name in wanted if name in slots]
         self.uses_kept = primitive.keeps in wanted
-        self.pick: Callable[[list[Any]], Sequence[Any]]
-        if len(self.saved) == len(wanted) > 1:
-            self.pick = itemgetter(*self.saved)  # the usual case, and much the fastest
-        else:
-            getters = [_getter(name, slots) for name in wanted if name != "position"]
-            self.pick = lambda values: [get(values) for get in getters]
+        self.pick = self._picker(0)
 
+    def at(self, position: int) -> Rule:
+        """The same rule, for a later one of the ``*`` inputs."""
+        later = copy.copy(self)
+        later.pick = self._picker(position)
+        return later
 
-def _getter(name: str, slots: dict[str | None, Any]) -> Callable[[list[Any]], Any]:
-    if name in slots:
-        return itemgetter(slots[name])
-    slot = slots[name.removesuffix("_shape")]
-    return lambda values: tuple(values[slot].shape)
+    def _picker(self, position: int) -> Callable[[list[Any]], Sequence[Any]]:
+        """A function from a node's values to the rule's arguments."""
+        saved, slots = self.saved, self.slots
+        if len(saved) == len(self.wanted) and all(isinstance(slot, int) for slot in saved):
+            if len(saved) > 1:  # the usual cases, for which itemgetter is much the fastest
+                return itemgetter(*saved)
+            return itemgetter(slice(saved[0], saved[0] + 1 or None) if saved else slice(0))
+
+        def argument(name: str, values: list[Any]) -> Any:
+            if name in slots:
+                return values[slots[name]]
+            if name == "position":
+                return position
+            return tuple(values[slots[name.removesuffix("_shape")]].shape)
+
+        return lambda values: [argument(name, values) for name in self.wanted]
 
 
 def primitive(**traits: Any) -> Callable[[Function], Primitive]:

@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Callable
 from contextvars import ContextVar
-from types import CodeType, FrameType
+from types import CodeType
 from typing import Any, NamedTuple, ParamSpec, TypeAlias, TypeVar
 
 from tinygrad_edu.core.base import TensorBase, Version
@@ -21,8 +21,14 @@ _PACKAGE_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
 Place: TypeAlias = tuple[CodeType, int]
 """A function's code and an offset into it. Finding the line is slow, so that waits until asked."""
 
-Scope: TypeAlias = "tuple[Scope | None, Any]"
-"""(the enclosing scope, a `Module` or a `Call`). Each call makes a tuple of its own."""
+Scope: TypeAlias = "tuple[Scope | None, Any, Place | None]"
+"""(the enclosing scope, a `Module` or a `Call`, the user's place if the code inside is ours).
+
+Each call makes a tuple of its own.
+"""
+
+Cut: TypeAlias = tuple[str, Place]
+"""What took a value out of its graph, such as ".detach()", and where."""
 
 current_scope: ContextVar[Scope | None] = ContextVar("scope", default=None)
 
@@ -41,7 +47,8 @@ def composite(function: Callable[_Params, _Result]) -> Callable[_Params, _Result
     @functools.wraps(function)
     def scoped(*args: _Params.args, **kwargs: _Params.kwargs) -> _Result:
         given = [arg._version for arg in (*args, *kwargs.values()) if isinstance(arg, TensorBase)]
-        token = current_scope.set((current_scope.get(), Call(name, given)))
+        outer = current_scope.get()
+        token = current_scope.set((outer, Call(name, given), (outer and outer[2]) or user_place()))
         try:
             return function(*args, **kwargs)
         finally:
@@ -50,8 +57,17 @@ def composite(function: Callable[_Params, _Result]) -> Callable[_Params, _Result
     return scoped
 
 
-def is_ours(frame: FrameType) -> bool:
-    return frame.f_code.co_filename.startswith(_PACKAGE_FOLDER)
+def owners(scope: Scope | None) -> list[Any]:
+    """The modules and calls that a scope lies in, outermost first."""
+    found = []
+    while scope is not None:
+        scope, owner, _ = scope
+        found.append(owner)
+    return found[::-1]
+
+
+def is_ours(code: CodeType) -> bool:
+    return code.co_filename.startswith(_PACKAGE_FOLDER)
 
 
 def user_place() -> Place:

@@ -11,6 +11,7 @@ from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.base import Array, TensorBase, read, wrap
 from tinygrad_edu.core.broadcasting import cast
+from tinygrad_edu.core.cuts import cut_from
 from tinygrad_edu.core.devices import Device, require_cpu
 from tinygrad_edu.core.grad_mode import grad_enabled
 
@@ -65,7 +66,9 @@ def type_as(input: Tensor, other: Tensor) -> Tensor:
 
 def detach(input: Tensor) -> Tensor:
     """The same memory with no history, so that no gradient flows back through it."""
-    return wrap(input._array, input._version)
+    detached = wrap(input._array, input._version)
+    detached._cut = cut_from(input, ".detach()")
+    return detached
 
 
 def numpy(input: Tensor, *, force: bool = False) -> Array:
@@ -85,17 +88,20 @@ def item(input: Tensor) -> Any:
             f"A tensor with {input._array.size} elements cannot be converted to one number. "
             "Reduce it first, as with `.mean()`, or take them all with `.tolist()`."
         )
+    cut_from(input, ".item()")
     return read(input).item()
 
 
 def tolist(input: Tensor) -> Any:
     """The elements as nested Python lists."""
+    cut_from(input, ".tolist()")
     return read(input).tolist()
 
 
 def array_from(data: Any, dtype: Any = None) -> Array:
     """A new array of `data`, in the dtype that PyTorch would choose."""
     if isinstance(data, TensorBase):
+        cut_from(data, "tensor(...)")
         data = read(data)
     elif isinstance(data, list | tuple):
         data = _without_tensors(data)
@@ -126,6 +132,7 @@ def _without_tensors(data: Any) -> Any:
                 "Only tensors of one element can stand in a list given to `tensor`. "
                 "To join larger ones, use `stack`."
             )
+        cut_from(data, "tensor([...])")
         return read(data).reshape(())[()]
     if isinstance(data, list | tuple) and not set(map(type, data)) <= {int, float, bool}:
         return [_without_tensors(element) for element in data]

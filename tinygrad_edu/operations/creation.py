@@ -169,7 +169,7 @@ def arange(
 
 def linspace(start: float, end: float, steps: int, **options: Unpack[Options]) -> Tensor:
     """`steps` evenly spaced numbers from `start` to `end`, both included."""
-    values = np.linspace(_number(start), _number(end), *new_shape([steps]))
+    values = np.linspace(_number(start), _number(end), new_shape([steps])[0])
     return finish(wrap(values.astype(dtypes.to_numpy(options.get("dtype")))), **options)
 
 

@@ -6,9 +6,11 @@ import weakref
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from tinygrad_edu.core import events
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.backward import add_to_grad, run_backward, seed, source_of
 from tinygrad_edu.core.base import TensorBase, Version, wrap
+from tinygrad_edu.core.cuts import cut_from
 from tinygrad_edu.core.errors import require_tensor
 from tinygrad_edu.core.hooks import RemovableHandle
 from tinygrad_edu.core.node import Node, Source
@@ -46,12 +48,20 @@ def backward_from(
     outputs, chosen = as_list(tensors), as_list(inputs)
     targets = None if inputs is None else targets_of(chosen)
     start = seed(outputs, as_list(grad_tensors, len(outputs)), create_graph)
+    for before in events.before_backward:
+        before(outputs)
     arrived = run_backward(
         start, targets, retain_graph=retain_graph, create_graph=create_graph, fill_grads=True
     )
     for tensor in chosen:
-        if tensor._node in arrived and tensor._node.retained_by is None:
+        if (
+            tensor._node is not None
+            and tensor._node in arrived
+            and tensor._node.retained_by is None
+        ):
             add_to_grad(tensor, arrived[tensor._node])
+    for after in events.after_backward:
+        after(outputs, arrived)
 
 
 def backward(
@@ -94,8 +104,8 @@ def requires_grad_(self: Tensor, requires_grad: bool = True) -> Tensor:
             )
     elif requires_grad and self._array.dtype.kind != "f":
         raise RuntimeError(
-            f"Only tensors of floating point dtype can require gradients, and this is {self.dtype}. "
-            "Write 2.0 in place of 2, or convert with `.float()`."
+            "Only tensors of floating point dtype can require gradients, and this is "
+            f"{self.dtype}. Write 2.0 in place of 2, or convert with `.float()`."
         )
     else:
         self._requires_grad = bool(requires_grad)
@@ -130,6 +140,7 @@ def detach_(self: Tensor) -> Tensor:
     """Cut this tensor from its history, making it a leaf."""
     if self._view is not None:
         raise RuntimeError("A view cannot be detached in place. Use `detach()`.")
+    self._cut = cut_from(self, ".detach_()")
     self._node, self._requires_grad = None, False
     return self
 
@@ -149,7 +160,9 @@ def get_data(self: Tensor) -> Tensor:
     """The same memory with no history. Unlike with `detach`, backward cannot see writes to it."""
     version = Version()
     version.hides_from = self._version.hides_from or self._version
-    return wrap(self._array, version)
+    data = wrap(self._array, version)
+    data._cut = cut_from(self, ".data")
+    return data
 
 
 def set_data(self: Tensor, data: Tensor) -> None:

@@ -85,7 +85,7 @@ def _plain_item(item: Any) -> Any:
 
 
 def getitem(input: Tensor, subscript: Any) -> Tensor:
-    """``input[subscript]``. Integers and slices give a view. Lists, tensors and masks give a copy."""
+    """``input[subscript]``. Integers and slices give a view. Lists and tensors give a copy."""
     if type(subscript) is int:
         return apply(subarray, input, (subscript, ...))
     view_key, index_key, indices = parse_subscript(subscript)

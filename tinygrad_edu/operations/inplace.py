@@ -64,9 +64,7 @@ def write(
 
 
 def _is_recorded(*operands: Any) -> bool:
-    return grad_enabled.get() and any(
-        isinstance(x, TensorBase) and x.requires_grad for x in operands
-    )  # type: ignore[attr-defined]
+    return grad_enabled.get() and any(getattr(x, "requires_grad", False) for x in operands)
 
 
 def _require_writable(target: Tensor, value: Value, key: Key, recorded: bool) -> None:

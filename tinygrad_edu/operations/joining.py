@@ -48,7 +48,7 @@ def cat(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
     model = next((tensor for tensor in tensors if tensor._array.shape != (0,)), tensors[0])
     axis = as_axis(dim, model.ndim) if model._array.shape != (0,) else 0
     # An empty vector joins anything, so that a loop can start from `tensor([])`.
-    nothing = [0 if i == axis else size for i, size in enumerate(model._array.shape)]
+    nothing = tuple(0 if i == axis else size for i, size in enumerate(model._array.shape))
     parts = [t.reshape(nothing) if t._array.shape == (0,) != nothing else t for t in tensors]
     if any(part.ndim != model.ndim or not part.ndim for part in parts):
         raise RuntimeError(

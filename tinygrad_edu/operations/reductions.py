@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import warnings
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 from tinygrad_edu.core import broadcasting, dtypes
 from tinygrad_edu.core.apply import apply
@@ -29,7 +29,7 @@ class _Pair(NamedTuple):
 class ValuesAndIndices(_Pair):
     """What `max` and its relatives return along a dimension."""
 
-    operation: ClassVar[str] | str = ""
+    operation: str = ""
 
     def __repr__(self) -> str:
         return f"torch.return_types.{self.operation}(\nvalues={self[0]},\nindices={self[1]})"

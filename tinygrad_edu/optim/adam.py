@@ -13,6 +13,7 @@ from tinygrad_edu.optim.optimizer import (
     require_not_negative,
     zeros_like,
 )
+from tinygrad_edu.optim.packing import elementwise
 from tinygrad_edu.primitives.arithmetic import sqrt
 from tinygrad_edu.primitives.selection import maximum
 
@@ -63,6 +64,7 @@ class Adam(Optimizer):
         )
         super().__init__(params, settings | switches)
 
+    @elementwise
     def update(self, param: Value, grad: Value, state: State, settings: Settings) -> None:
         lr, (beta1, beta2), decay = settings["lr"], settings["betas"], settings["weight_decay"]
         step = count_step(state)
@@ -80,8 +82,9 @@ class Adam(Optimizer):
         square *= beta2
         square += (1 - beta2) * grad * grad
         if settings["amsgrad"]:
-            largest = state.setdefault("max_exp_avg_sq", zeros_like(param))
-            largest[...] = square = maximum(largest, square)
+            largest: Value = state.setdefault("max_exp_avg_sq", zeros_like(param))
+            square = maximum(largest, square)
+            largest[...] = square
         spread = sqrt(square) / (1 - beta2**step) ** 0.5 + settings["eps"]
         param -= lr / (1 - beta1**step) * mean / spread
 

@@ -30,7 +30,7 @@ def split_weights(model: Module) -> tuple[list[Parameter], list[Parameter]]:
 def decay_groups(model: Module, weight_decay: float) -> list[dict[str, Any]]:
     """Parameter groups that decay the weights, and spare biases and the scales of norm layers.
 
-    A parameter is a bias if its name holds ``bias`` or ``intercept``, or is ``b``, ``b1`` or ``b_h``.
+    A bias is a parameter with ``bias`` or ``intercept`` in its name, or named like ``b`` or ``b1``.
 
     >>> sgd = optim.SGD(optim.decay_groups(nn.Linear(4, 3), 1e-4), lr=0.1)
     >>> [group["weight_decay"] for group in sgd.param_groups]

@@ -10,10 +10,13 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.core import events
 from tinygrad_edu.core.base import Value, raw, wrap
+from tinygrad_edu.core.errors import QUIET
 from tinygrad_edu.core.grad_mode import enable_grad
 from tinygrad_edu.core.provenance import user_place
 from tinygrad_edu.operations.gradients import clear_grads
+from tinygrad_edu.optim.packing import Pack, can_pack
 from tinygrad_edu.primitives.sources import full
 
 Params: TypeAlias = Iterable[Tensor] | Iterable[dict[str, Any]] | Iterable[tuple[str, Tensor]]
@@ -43,8 +46,11 @@ class Optimizer:
         self.defaults = defaults
         self.state: defaultdict[Tensor, State] = defaultdict(dict)
         self.param_groups: list[Settings] = []
+        self._packs: dict[int, Pack | None] = {}
         for group in given if isinstance(given[0], dict) else [{"params": given}]:
             self.add_param_group(group)
+        for listener in events.optimizer_made:
+            listener(self)
 
     def add_param_group(self, param_group: Settings) -> None:
         """Start to train more parameters, with settings of their own."""
@@ -63,8 +69,8 @@ class Optimizer:
                 )
             if not param.is_leaf:
                 raise ValueError(
-                    "An optimizer can only change leaves, and this tensor was computed from others. "
-                    "Call `.requires_grad_()` last, after any scaling or conversion."
+                    "An optimizer can only change leaves, and this tensor was computed from "
+                    "others. Call `.requires_grad_()` last, after any scaling or conversion."
                 )
             if id(param) in taken:
                 raise ValueError("A parameter appears in more than one group.")
@@ -81,22 +87,38 @@ class Optimizer:
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         """Update each parameter that has a gradient. A `closure` is called first, for the loss."""
         loss = None if closure is None else enable_grad()(closure)()
-        self._update_all()
+        for listener in events.before_step:
+            listener(self)
+        place = user_place()
+        for number, group in enumerate(self.param_groups):
+            params = [param for param in group["params"] if param._grad is not None]
+            if pack := self._pack_for(number, params):
+                QUIET.copy().run(pack.update, self.update, group)
+            else:
+                for param in params:
+                    self._update_one(param, group)
+            for param in params:
+                param._version.mark_written(place)
         return loss
 
     @np.errstate(all="ignore")
-    def _update_all(self) -> None:
-        place = user_place()
-        for group in self.param_groups:
-            for param in group["params"]:
-                if param._grad is None:
-                    continue
-                stored = self.state[param]
-                state = {name: raw(value) for name, value in stored.items()}
-                self.update(param._array, param._grad._array, state, group)
-                param._version.mark_written(place)
-                if len(state) != len(stored):
-                    stored |= {name: wrap(np.asarray(value)) for name, value in state.items()}
+    def _update_one(self, param: Any, settings: Settings) -> None:
+        stored = self.state[param]
+        state = {name: raw(value) for name, value in stored.items()}
+        self.update(param._array, param._grad._array, state, settings)
+        for name, value in state.items():
+            if value is not raw(stored.get(name)):
+                stored[name] = wrap(np.asarray(value))
+
+    def _pack_for(self, group_number: int, params: list[Tensor]) -> Pack | None:
+        pack = self._packs.get(group_number)
+        if pack is None or not pack.fits(params, self.state):
+            packable = hasattr(self.update, "is_elementwise") and can_pack(params, self.state)
+            pack = self._packs[group_number] = Pack(params, self.state) if packable else None
+        return pack
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_packs": {}}  # a copy of a pack would not share the state's memory
 
     def update(self, param: Value, grad: Value, state: State, settings: Settings) -> None:
         """Change one parameter in place, and its `state`, which is empty the first time.

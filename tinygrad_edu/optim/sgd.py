@@ -11,6 +11,7 @@ from tinygrad_edu.optim.optimizer import (
     refuse_differentiable,
     require_not_negative,
 )
+from tinygrad_edu.optim.packing import elementwise
 
 
 class SGD(Optimizer):
@@ -51,6 +52,7 @@ class SGD(Optimizer):
         )
         super().__init__(params, {**settings, "nesterov": nesterov, **switches})
 
+    @elementwise
     def update(self, param: Value, grad: Value, state: State, settings: Settings) -> None:
         momentum, dampening = settings["momentum"], settings["dampening"]
         if settings["maximize"]:

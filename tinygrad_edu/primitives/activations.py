@@ -8,6 +8,8 @@ import numpy as np
 
 from tinygrad_edu.core.base import Array, Shape, Value
 from tinygrad_edu.core.broadcasting import sum
+from tinygrad_edu.core.constants import filled
+from tinygrad_edu.core.node import SMALL
 from tinygrad_edu.core.primitive import primitive
 from tinygrad_edu.core.promotion import floating
 from tinygrad_edu.primitives.arithmetic import abs, exp, log, log1p
@@ -17,7 +19,8 @@ from tinygrad_edu.primitives.selection import keep, maximum
 
 @primitive(elementwise=True)
 def relu(x: Array) -> Value:
-    return np.maximum(x, 0)
+    # NumPy compares with an array of zeros three times as fast as with the number.
+    return np.maximum(x, filled(x.shape[-1:] if x.size > SMALL else x.shape, 0, x.dtype))
 
 
 @relu.rule("x", formula="{grad} · [{x} > 0]")
@@ -63,7 +66,7 @@ def erf(x: Array) -> Value:
         return np.vectorize(math.erf, otypes=[x.dtype])(x)
     # Abramowitz and Stegun's formula 7.1.26 is within 1.5e-7, which is float32's precision near 1.
     t = 1 / (1 + 0.3275911 * np.abs(x))
-    series = 1.061405429
+    series: Value = 1.061405429
     for coefficient in (-1.453152027, 1.421413741, -0.284496736, 0.254829592):
         series = coefficient + t * series
     far = np.copysign(1 - t * series * np.exp(-x * x), x)

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from tinygrad_edu.core.base import Array, Shape, Value
+from tinygrad_edu.core.base import Array, Shape, Value, raw
 from tinygrad_edu.core.broadcasting import sum
+from tinygrad_edu.core.constants import identity, row_numbers
 from tinygrad_edu.core.primitive import primitive
 from tinygrad_edu.core.promotion import floating
 from tinygrad_edu.primitives.activations import log_softmax, sigmoid, softplus
 from tinygrad_edu.primitives.arithmetic import abs, exp, log, log1p, sign
-from tinygrad_edu.primitives.selection import maximum
+from tinygrad_edu.primitives.selection import keep, maximum
 
 _LOG_FLOOR = -100  # PyTorch's: a probability of exactly 0 gives a large loss, not an infinite one
 
@@ -102,50 +103,50 @@ def _(grad: Value, logits: Value, reduction: str) -> Value:
 @primitive()
 def check_labels(labels: Array, classes: int, ignored: int | None) -> Value:
     """Refuse a label that is no class: as an index, -1 would quietly mean the last one."""
-    if labels.size and np.maximum.reduce(labels.astype(np.uint64), None) >= classes:
-        strays = labels[((labels < 0) | (labels >= classes)) & (labels != ignored)]
-        if strays.size:
-            raise IndexError(
-                f"Target {strays[0]} is out of bounds: with {classes} outputs, labels run from 0 "
-                f"to {classes - 1}. Number the classes from 0, and give the last layer one "
-                "output for each."
-            )
+    strays = labels[((labels < 0) | (labels >= classes)) & (labels != ignored)]
+    if strays.size:
+        raise IndexError(
+            f"Target {strays[0]} is out of bounds: with {classes} outputs, labels run from 0 to "
+            f"{classes - 1}. Number the classes from 0, and give the last layer one output for "
+            "each."
+        )
     return labels
 
 
 @primitive(notation="{x}[row, {labels}]")
 def pick(x: Array, labels: Array) -> Value:
-    """From each row of [n, classes], the element at that row's label."""
-    return x[np.arange(len(labels)), labels]
+    """From each row of [n, classes], the element at that row's label, which must be a class."""
+    try:
+        return x.take(np.ravel_multi_index((row_numbers(len(labels)), labels), x.shape))
+    except ValueError:
+        return x[:, 0][check_labels(labels, x.shape[1], None)]  # only an empty batch passes
 
 
 @pick.rule("x", formula="{grad} · onehot({labels})")
 def _(grad: Value, labels: Value, x_shape: Shape) -> Value:
-    return place(grad, labels, x_shape)
+    return keep(grad[:, None], one_hot(labels, x_shape[1], np.dtype(bool)))
 
 
 @primitive()
-def place(values: Array, labels: Array, shape: Shape) -> Array:
-    """Zeros of [n, classes], with each row's value at that row's label."""
-    out = np.zeros(shape, values.dtype)
-    out[np.arange(len(labels)), labels] = values
-    return out
-
-
-@place.rule("values", formula="{grad}[row, {labels}]")
-def _(grad: Value, labels: Value) -> Value:
-    return pick(grad, labels)
+def one_hot(labels: Array, classes: int, dtype: np.dtype[Any]) -> Array:
+    """A row of zeros for each label, with a 1 at the label's place."""
+    if classes <= 128:
+        return identity(classes, dtype).take(labels, 0)
+    rows = np.zeros((len(labels), classes), dtype)
+    rows[row_numbers(len(labels)), labels] = 1
+    return rows
 
 
 @primitive(fused=True)
 def nll_loss(log_p: Value, labels: Value, reduction: str) -> Value:
     """Minus the log-probability of each row's label."""
-    return -_reduce(pick(log_p, check_labels(labels, log_p.shape[1], None)), reduction)
+    return -_reduce(pick(log_p, labels), reduction)
 
 
 @nll_loss.rule("log_p", formula="{grad} · (−onehot({labels})){mean}")
 def _(grad: Value, labels: Value, log_p_shape: Shape, reduction: str) -> Value:
-    return place(-_share(grad, labels.shape, reduction), labels, log_p_shape)
+    each = -_share(grad, labels.shape, reduction)
+    return keep(each[..., None], one_hot(labels, log_p_shape[1], np.dtype(bool)))
 
 
 @primitive(fused=True, keeps="log_p")
@@ -157,4 +158,5 @@ def cross_entropy(logits: Value, labels: Value, reduction: str) -> Value:
 @cross_entropy.rule("logits", formula="{grad} · (softmax({logits}) − onehot({labels})){mean}")
 def _(grad: Value, log_p: Value, labels: Value, reduction: str) -> Value:
     each = _share(grad, labels.shape, reduction)
-    return exp(log_p) * each[..., None] - place(each, labels, log_p.shape)
+    error = exp(log_p) - one_hot(labels, log_p.shape[1], raw(log_p).dtype)
+    return error * (each[:, None] if reduction == "none" else each)

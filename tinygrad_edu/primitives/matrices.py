@@ -32,9 +32,11 @@ def _rows(x: Value) -> Value:
 @primitive(notation="{a} @ {b}", promote=same_dtype)
 def matmul(a: Array, b: Array) -> Value:
     """[..., n, k] times [..., k, m] gives [..., n, m]."""
-    if a.ndim > 2 and b.ndim == 2:  # one large product is faster than a batch of small ones
-        return (_rows(a) @ b).reshape(*a.shape[:-1], b.shape[1])
-    return a @ b
+    if b.ndim > 2:
+        return a @ b
+    if a.ndim == 2:
+        return a.dot(b)  # the same product, with half the overhead
+    return _rows(a).dot(b).reshape(*a.shape[:-1], b.shape[1])  # faster than many small ones
 
 
 @matmul.rule("a", formula="{grad} @ {b}ᵀ")
@@ -111,18 +113,18 @@ def _(a: Array, b: Array) -> str | None:
 
 @primitive(notation="{x} @ {weight}ᵀ + {bias}", promote=same_dtype, fused=True)
 def linear(x: Value, weight: Value, bias: Value) -> Value:
-    out = x @ weight.T if x.ndim <= 2 else matmul(x, weight.T)
+    out = matmul(x, weight.T) if x.ndim > 1 else x @ weight.T
     return out if bias is None else out + bias
 
 
 @linear.rule("x", formula="{grad} @ {weight}")
 def _(grad: Value, weight: Value) -> Value:
-    return grad @ weight if grad.ndim <= 2 else matmul(grad, weight)
+    return matmul(grad, weight) if grad.ndim > 1 else grad @ weight
 
 
 @linear.rule("weight", formula="{grad}ᵀ @ {x}")
 def _(grad: Value, x: Value) -> Value:
-    return _rows(grad).T @ _rows(x)
+    return matmul(_rows(grad).T, _rows(x))
 
 
 @linear.rule("bias", formula="{grad} · 1")

@@ -8,6 +8,7 @@ import numpy as np
 
 from tinygrad_edu.core.base import Array, Shape, Value
 from tinygrad_edu.core.broadcasting import broadcast, restore_axes, sum
+from tinygrad_edu.core.constants import row_numbers
 from tinygrad_edu.core.primitive import primitive
 from tinygrad_edu.primitives.movement import flip
 from tinygrad_edu.primitives.selection import keep
@@ -29,12 +30,12 @@ def _(grad: Value, x_shape: Shape, axes: Shape) -> Value:
 
 @primitive(name="max")
 def amax(x: Array, axes: Shape, keepdim: bool) -> Value:
-    return np.maximum.reduce(x, axes, keepdims=keepdim)
+    return x.max(axes, keepdims=keepdim)
 
 
 @primitive(name="min")
 def amin(x: Array, axes: Shape, keepdim: bool) -> Value:
-    return np.minimum.reduce(x, axes, keepdims=keepdim)
+    return x.min(axes, keepdims=keepdim)
 
 
 @amax.rule("x", formula="{grad} · [{x} = {out}], shared between ties")
@@ -46,7 +47,9 @@ def _(grad: Value, x: Value, out: Value, axes: Shape) -> Value:
 
 @primitive()
 def shift_for_exp(x: Array, axes: Shape) -> Value:
-    """The maximum, to subtract before `exp` so that it cannot overflow. It cancels, so has no rule."""
+    """The maximum, taken off so that `exp` cannot overflow. It cancels, so it has no rule."""
+    if x.ndim == 2 and axes == (1,) and x.size:  # NumPy's maximum is slow along short rows
+        return x[row_numbers(len(x)), x.argmax(1), None]
     return np.maximum.reduce(x, axes, keepdims=True, initial=-np.inf)
 
 

@@ -56,7 +56,7 @@ def gelu(input: Tensor, *, approximate: str = "none") -> Tensor:
 
 @composite
 def softplus(input: Tensor, beta: float = 1.0, threshold: float = 20.0) -> Tensor:
-    """``log(1 + exp(beta * x)) / beta``, and simply ``x`` once ``beta * x`` passes the threshold."""
+    """``log(1 + exp(beta * x)) / beta``, or ``x`` once ``beta * x`` passes `threshold`."""
     scaled = input * beta
     return where(scaled > threshold, input, apply(activations.softplus, scaled) / beta)
 

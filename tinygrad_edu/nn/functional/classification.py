@@ -95,6 +95,8 @@ def nll_loss(
 ) -> Tensor:
     """The mean of ``-input[row, label]``, for log-probabilities of [n, classes, ...]."""
     reduction = choose_reduction(size_average, reduce, reduction)
+    require_tensor(input, "nll_loss")
+    require_tensor(target, "nll_loss")
     _check_labels("nll_loss", input, target)
     plain = _plain_loss(losses.nll_loss, input, target, weight, ignore_index, reduction)
     return _nll_loss(input, target, weight, ignore_index, reduction) if plain is None else plain
@@ -120,7 +122,7 @@ def cross_entropy(
         raise RuntimeError(f"label_smoothing must be between 0 and 1, not {label_smoothing}.")
     require_tensor(input, "cross_entropy")
     require_tensor(target, "cross_entropy")
-    if input._array.shape == target._array.shape and target.is_floating_point():
+    if target._array.dtype.kind == "f" and input._array.shape == target._array.shape:
         return _soft_cross_entropy(input, target, weight, reduction, label_smoothing)
     _check_labels("cross_entropy", input, target)
     if not label_smoothing:
@@ -131,8 +133,6 @@ def cross_entropy(
 
 
 def _check_labels(name: str, input: Tensor, target: Tensor) -> None:
-    require_tensor(input, name)
-    require_tensor(target, name)
     scores, labels = input._array, target._array
     expected = scores.shape[:1] + scores.shape[2:] if scores.ndim > 1 else ()
     if labels.shape != expected and (scores.ndim, labels.shape) != (1, (1,)):

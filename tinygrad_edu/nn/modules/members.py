@@ -25,7 +25,8 @@ class Members(MutableMapping[str, Any]):
                 "A module cannot take parameters or layers before Module.__init__() has run. "
                 "Make `super().__init__()` the first line of your __init__."
             )
-        self.attributes, self.names = attributes, attributes["_names"][kind]
+        self.attributes = attributes
+        self.names: dict[str, None] = attributes["_names"][kind]
 
     def __getitem__(self, name: str) -> Any:
         if name not in self.names:

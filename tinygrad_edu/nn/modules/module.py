@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Self
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core import dtypes
+from tinygrad_edu.core import dtypes, events
 from tinygrad_edu.core.devices import Device
-from tinygrad_edu.core.provenance import current_scope
+from tinygrad_edu.core.provenance import current_scope, is_ours, user_place
+from tinygrad_edu.nn.modules.hooks import HasHooks
 from tinygrad_edu.nn.modules.members import HasMembers
 from tinygrad_edu.nn.modules.state import IncompatibleKeys, load_state
 from tinygrad_edu.nn.parameter import Parameter
@@ -17,7 +18,7 @@ from tinygrad_edu.operations.conversion import wanted_dtype
 from tinygrad_edu.operations.gradients import clear_grads
 
 
-class Module(HasMembers):
+class Module(HasMembers, HasHooks):
     """A function with parameters. Make the layers in `__init__`, and use them in `forward`.
 
     >>> class Net(nn.Module):
@@ -44,12 +45,29 @@ class Module(HasMembers):
 
     forward: Callable[..., Any] = _missing_forward
 
+    _forward_is_ours = False
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        code = getattr(cls.forward, "__code__", None)
+        cls._forward_is_ours = code is not None and is_ours(code)
+
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        token = current_scope.set((current_scope.get(), self))  # a drawing boxes this call
+        """Run `forward`, and the hooks. A drawing puts a box around what it computes."""
+        outer = current_scope.get()
+        place = ((outer and outer[2]) or user_place()) if self._forward_is_ours else None
+        token = current_scope.set((outer, self, place))
         try:
-            return self.forward(*args, **kwargs)
+            if self._hooks is None:
+                result = self.forward(*args, **kwargs)
+            else:
+                result = self._forward_with_hooks(args, kwargs)
         finally:
             current_scope.reset(token)
+        if outer is None:
+            for listener in events.model_called:
+                listener(self, args, result)
+        return result
 
     # Walking the tree
 
@@ -155,7 +173,7 @@ class Module(HasMembers):
         device: Device = None,
         non_blocking: bool = False,
     ) -> Self:
-        """Convert the floating-point parameters and buffers in place. The only device is the CPU."""
+        """Convert floating-point parameters and buffers in place. The only device is the CPU."""
         dtype = wanted_dtype(args, dtype, device)
         if dtype is None:
             return self

@@ -113,9 +113,10 @@ class DataLoader(Generic[Sample]):
 
     def _fetch(self, positions: list[Any]) -> Any:
         assert self.collate_fn is not None
-        dataset = self.dataset
+        dataset: Any = self.dataset
         while type(dataset) is Subset:
-            dataset, positions = dataset.dataset, [dataset.indices[i] for i in positions]
+            positions = [dataset.indices[i] for i in positions]
+            dataset = dataset.dataset
         if type(dataset) is TensorDataset and self.collate_fn is default_collate:
             rows = np.array(positions)  # all at once, which is far faster than one by one
             return [apply(index, tensor, (INDEX,), rows) for tensor in dataset.tensors]

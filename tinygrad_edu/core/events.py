@@ -1,0 +1,38 @@
+"""Moments that higher floors can listen for, so that the engine need not know about them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any, Protocol
+
+if TYPE_CHECKING:
+    from tinygrad_edu._tensor import Tensor
+    from tinygrad_edu.core.primitive import Primitive
+
+before_backward: list[Callable[[list[Tensor]], None]] = []
+"""Called with the tensors that `backward` starts from."""
+
+after_backward: list[Callable[[list[Tensor], dict[Any, Any]], None]] = []
+"""Called with the same tensors, and the gradient that reached each leaf."""
+
+graph_cut: list[Callable[[Tensor, str], None]] = []
+"""Called with a tensor whose value goes on without its history, and how, such as ".item()"."""
+
+model_called: list[Callable[[Any, tuple[Any, ...], Any], None]] = []
+"""Called with a module that was called from outside any other, its arguments and its result."""
+
+optimizer_made: list[Callable[[Any], None]] = []
+before_step: list[Callable[[Any], None]] = []
+"""Both are called with the optimizer."""
+
+
+class Tracer(Protocol):
+    """Sees every computation on tensors, as the compiler must."""
+
+    def computed(self, primitive: Primitive, args: tuple[Any, ...], result: Tensor) -> None: ...
+
+    def read(self, tensor: Any) -> None: ...
+
+
+current_tracer: ContextVar[Tracer | None] = ContextVar("tracer", default=None)
