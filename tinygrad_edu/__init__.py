@@ -1,5 +1,8 @@
 """A small deep learning framework: write models as in PyTorch, and see how they are trained."""
 
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
 from tinygrad_edu import autograd, nn, optim, random, utils
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.devices import device
@@ -31,6 +34,7 @@ from tinygrad_edu.core.grad_mode import (
     no_grad,
     set_grad_enabled,
 )
+from tinygrad_edu.core.missing import no_such_name as _no_such_name
 from tinygrad_edu.core.shapes import Size
 from tinygrad_edu.operations.arithmetic import (
     add,
@@ -300,3 +304,36 @@ __all__ = [
     "zeros",
     "zeros_like",
 ]
+
+# These load on first use, so that `import tinygrad_edu` stays quick.
+_LAZY_NAMES = {
+    "Backprop": "explain.stepper",
+    "MistakeWarning": "mistakes",
+    "Trainer": "training.trainer",
+    "alias_torch": "compat.alias",
+    "diagnose": "mistakes.diagnosis",
+    "draw": "explain.drawing",
+    "load": "serialization",
+    "save": "serialization",
+}
+_LAZY_MODULES = [
+    "backends",
+    "cuda",
+    "datasets",
+    "distributions",
+    "experiments",
+    "metrics",
+    "models",
+]
+
+if not _TYPE_CHECKING:
+
+    def __getattr__(name):
+        if name in _LAZY_MODULES:
+            return _import_module(f"{__name__}.{name}")
+        if name in _LAZY_NAMES:
+            return getattr(_import_module(f"{__name__}.{_LAZY_NAMES[name]}"), name)
+        raise _no_such_name(__name__, name, __dir__())
+
+    def __dir__():
+        return sorted({*globals(), *_LAZY_NAMES, *_LAZY_MODULES})
