@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tinygrad_edu.core.base import Shape, TensorBase, Version
-from tinygrad_edu.core.provenance import line_of
+from tinygrad_edu.core.provenance import current_scope, layer_of, line_of
 
 if TYPE_CHECKING:
     from tinygrad_edu.core.node import Node
@@ -21,13 +21,19 @@ QUIET = Context()
 QUIET.run(np.seterr, all="ignore")
 
 
+def in_layer(message: str) -> str:
+    """Add to a message which layer of the model is running, if one is."""
+    layer = layer_of(current_scope.get())
+    return f"{message}\nThis happened in {layer}." if layer else message
+
+
 def explain_failure(primitive: Primitive, values: list[Any], error: Exception) -> RuntimeError:
     """Say in our terms why NumPy refused. PyTorch raises RuntimeError for these."""
     shapes = [value.shape for value in values if isinstance(value, np.ndarray)]
     reason = primitive.explain_failure(*values) if primitive.explain_failure else None
     if reason is None and primitive.elementwise:
         reason = broadcast_mismatch(shapes)
-    return RuntimeError(f"{primitive.name}: {reason or error}")
+    return RuntimeError(in_layer(f"{primitive.name}: {reason or error}"))
 
 
 def broadcast_mismatch(shapes: list[Shape]) -> str | None:
@@ -45,10 +51,8 @@ def broadcast_mismatch(shapes: list[Shape]) -> str | None:
 def require_tensor(value: object, operation: str) -> None:
     if not isinstance(value, TensorBase):
         fix = "tg.tensor(data, dtype=tg.float32)"
-        raise TypeError(
-            f"{operation} expects a tensor, but got {type(value).__name__}. "
-            f"Convert data with `{fix}`."
-        )
+        found = f"{operation} expects a tensor, but got {type(value).__name__}."
+        raise TypeError(in_layer(f"{found} Convert data with `{fix}`."))
 
 
 def graph_already_used(node: Node) -> RuntimeError:
@@ -74,9 +78,16 @@ def saved_value_overwritten(node: Node, slot: int, version: Version) -> RuntimeE
 
 
 def no_graph(tensor: TensorBase) -> RuntimeError:
+    advice = "Compute it from a tensor with `requires_grad=True`, outside `no_grad`."
+    if tensor._cut is not None:
+        how, place = tensor._cut
+        advice = (
+            f"The graph was cut by `{how}` at {line_of(place)}\n"
+            "No gradient can pass that point. Compute the loss without it."
+        )
     return RuntimeError(
         "This tensor does not require grad and does not have a grad_fn, so there is no graph to "
-        "go back through. Compute it from a tensor with `requires_grad=True`, outside `no_grad`."
+        f"go back through. {advice}"
     )
 
 

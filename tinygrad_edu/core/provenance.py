@@ -66,6 +66,16 @@ def owners(scope: Scope | None) -> list[Any]:
     return found[::-1]
 
 
+def layer_of(scope: Scope | None) -> str | None:
+    """The innermost module of a scope in words, such as "layer `fc1` (Linear) of Net"."""
+    modules = [owner for owner in owners(scope) if not isinstance(owner, Call)]
+    if len(modules) < 2:
+        return None
+    model, layer = modules[0], modules[-1]
+    path = next((f"`{path}` " for path, inner in model.named_modules() if inner is layer), "")
+    return f"layer {path}({type(layer).__name__}) of {type(model).__name__}"
+
+
 def is_ours(code: CodeType) -> bool:
     return code.co_filename.startswith(_PACKAGE_FOLDER)
 
