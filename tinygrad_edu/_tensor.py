@@ -270,7 +270,7 @@ class Tensor(TensorBase):
     view = reshaping.view
     view_as = reshaping.view_as
     chunk = joining.chunk
-    split = joining.split
+    split = joining.split_method
     unbind = joining.unbind
     __getitem__ = indexing.getitem
     gather = indexing.gather

@@ -7,6 +7,10 @@ from tests.parity.names import CLASSES, NAMESPACES, look_up, parameters, shared_
 from tests.parity.table import Raises, assert_same, load_table, outcome
 
 TABLE = load_table()
+UNSEEN_SIGNATURES = {
+    "dtype": "PyTorch's cannot be called",
+    "enable_grad": "its optional function is taken by __new__, where `inspect` does not look",
+}
 
 
 @pytest.mark.parametrize("owner", NAMESPACES + CLASSES)
@@ -36,6 +40,10 @@ def test_signatures_are_pytorchs(torch, owner):
     differing = {}
     for name in shared_names(tg, torch, owner):
         ours, theirs = parameters(look_up(tg, name)), parameters(look_up(torch, name))
-        if ours is not None and theirs is not None and ours != theirs:
+        if ours is None or theirs is None or name in UNSEEN_SIGNATURES:
+            continue
+        if owner == "Tensor":  # each method is a function too, so its `self` has another name
+            ours, theirs = ours[1:], theirs[1:]
+        if ours != theirs:
             differing[name] = ours, theirs
     assert differing == {}

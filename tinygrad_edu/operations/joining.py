@@ -132,6 +132,12 @@ def split(
 
 
 @accepts_axis
+def split_method(self: Tensor, split_size: int | Sequence[int], dim: int = 0) -> tuple[Tensor, ...]:
+    """Cut into views of a given length (the last may be shorter), or of the listed lengths."""
+    return split(self, split_size, dim)  # PyTorch's method and function name the size differently
+
+
+@accepts_axis
 def chunk(input: Tensor, chunks: int, dim: int = 0) -> tuple[Tensor, ...]:
     """Cut into at most `chunks` views of equal length. The last may be shorter."""
     if chunks <= 0:

@@ -1,0 +1,78 @@
+"""Reshaping, joining, cutting and indexing."""
+
+from tests.parity.forms import forms, merged
+from tests.parity.table import Raises
+
+TABLE = merged(
+    forms("reshape", "x(2, 6), (3, -1)", "x(2, 3).T, [6]", Raises(RuntimeError, "x(5), (2, -1)")),
+    forms(
+        "view",
+        "x(2, 6), 3, -1",
+        "x(1), ()",
+        "x(4), size=(2, 2)",
+        Raises(RuntimeError, "x(2, 3).T, 6"),
+        Raises(TypeError, "x(4), 2.0, 2"),
+    ),
+    forms("view_as reshape_as", "x(2, 3), x(3, 2)"),
+    forms("flatten", "x(2, 3, 4)", "x(2, 3, 4), 1", "x(2, 3, 4), end_dim=1", "x()"),
+    forms("unflatten", "x(2, 6), 1, (2, -1)", Raises(RuntimeError, "x(2, 6), 1, (4, 2)")),
+    forms("squeeze", "x(1, 3, 1)", "x(1, 3, 1), -1", "x(1, 3), 1", "x(1, 3, 1), (0, 2)"),
+    forms("unsqueeze", "x(2, 3), 1", "x(2), dim=-1", "x(), 0", Raises(IndexError, "x(2), 2")),
+    forms("permute", "x(2, 3, 4), (2, 0, -2)", Raises(RuntimeError, "x(2, 3), (0, 0)")),
+    forms("transpose", "x(2, 3, 4), 0, -1", "x(2, 3), dim0=1, dim1=0"),
+    forms("t", "x(2, 3)", "x(3)", Raises(RuntimeError, "x(2, 2, 2)")),
+    forms("movedim", "x(2, 3, 4), 0, -1", "x(2, 3, 4), (0, 1), (2, 0)"),
+    forms("expand", "x(3, 1), 2, -1, 4", Raises(RuntimeError, "x(3), 4")),
+    forms("expand_as", "x(3), x(2, 3)"),
+    forms("repeat", "x(2, 3), 2, 1, 2", "x(2), (0,)", Raises(RuntimeError, "x(2, 3), 2")),
+    forms("flip", "x(2, 3), [1]", "x(2, 3), dims=(0, -1)"),
+    forms("clone contiguous is_contiguous", "x(2, 3)", "x(2, 3).T", "x(3).expand(2, 3)"),
+    forms(
+        "cat",
+        "[x(2, 3), x(1, 3)]",
+        "(x(2, 1), ints(3, 2, 2)), axis=-1",
+        "[torch.tensor([]), x(2, 2)], 1",
+        Raises(RuntimeError, "[x(2, 3), x(2, 2)]"),
+        Raises(RuntimeError, "[x(), x()]"),
+        Raises(ValueError, "[]"),
+        Raises(TypeError, "x(2), x(2)"),
+    ),
+    forms("stack", "[x(2), x(2)]", "[x(2, 3), x(2, 3)], -1", Raises(RuntimeError, "[x(2), x(3)]")),
+    forms("split", "x(5, 2), 2", "x(2, 5), [1, 4], dim=1", Raises(RuntimeError, "x(5), [1, 2]")),
+    forms("chunk", "x(5, 2), 2", "x(2, 5), 4, dim=1", Raises(RuntimeError, "x(5), 0")),
+    forms("unbind", "x(9, 2)", "x(2, 3), 1", Raises(IndexError, "x()")),
+    forms(
+        "gather",
+        "x(3, 4), 1, ints(4, 2, 5)",
+        "x(3), 0, ints(3)",
+        Raises(RuntimeError, "x(3, 4), 1, ints(4, 3)"),
+        Raises(RuntimeError, "x(3), 0, torch.tensor([-1])"),
+    ),
+    forms(
+        "index_select",
+        "x(3, 4), 1, ints(4, 6)",
+        "x(3, 4), dim=0, index=ints(3)",
+        Raises(IndexError, "x(3), 0, torch.tensor([3])"),
+    ),
+    {
+        "Tensor.T": ["x(2, 3).T, x(3).T"],
+        "Tensor.mT": ["x(2, 3, 4).mT"],
+        "Tensor.__getitem__": [
+            "a = x(3, 4, 5); a.__getitem__(1), a[-1, 1:3], a[..., None, ::2], a[0, :, [1, 2]]",
+            "a = x(3, 4); a[mask(3, 4)], a[mask(3)], a[ints(3, 5), ints(4, 5)], a[[]], a[range(2)]",
+            "a = x(3, 4); a[np.array([0, 0])], a[:, torch.tensor(1)], a[True]",
+            Raises(IndexError, "x(3)[3]"),
+            Raises(IndexError, "x(3)[x(2)]"),
+            Raises(IndexError, "x(3)[mask(4)]"),
+            Raises(ValueError, "x(3)[::-1]"),
+        ],
+        "Tensor.__setitem__": [
+            "a = x(3, 4); a.__setitem__(0, 1); a[1:, 2] = x(2); a[a < -1] = 0; a",
+            "a = torch.zeros(3, 4); a[[0, 2], [1, 3]] = x(2); a.T[0] += x(3); a",
+            Raises(RuntimeError, "a = x(3); a[:2] = x(3); a"),
+        ],
+        "Tensor.copy_": ["x(2, 3).copy_(x(3))", "ints(2, 3).copy_(x(3).detach())"],
+        "Tensor.fill_": ["x(3).fill_(2), x(3).fill_(x()), ints(2, 3).fill_(2.5)"],
+        "Tensor.zero_": ["a = x(2, 3); a[0].zero_(); a"],
+    },
+)
