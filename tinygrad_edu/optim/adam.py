@@ -8,10 +8,11 @@ from tinygrad_edu.optim.optimizer import (
     Params,
     Settings,
     State,
+    buffer,
     count_step,
+    downhill_gradient,
     refuse_differentiable,
     require_not_negative,
-    zeros_like,
 )
 from tinygrad_edu.optim.packing import elementwise
 from tinygrad_edu.primitives.arithmetic import sqrt
@@ -49,10 +50,8 @@ class Adam(Optimizer):
     ) -> None:
         require_not_negative(lr=lr, eps=eps, weight_decay=weight_decay)
         refuse_differentiable(differentiable)
-        if not all(0 <= beta < 1 for beta in betas):
-            raise ValueError(f"Both betas must be at least 0 and below 1, but they are {betas}.")
         settings = dict(
-            lr=lr, betas=tuple(betas), eps=eps, weight_decay=weight_decay, amsgrad=amsgrad
+            lr=lr, betas=require_betas(betas), eps=eps, weight_decay=weight_decay, amsgrad=amsgrad
         )
         switches = dict(
             maximize=maximize,
@@ -66,23 +65,11 @@ class Adam(Optimizer):
 
     @elementwise
     def update(self, param: Value, grad: Value, state: State, settings: Settings) -> None:
-        lr, (beta1, beta2), decay = settings["lr"], settings["betas"], settings["weight_decay"]
-        step = count_step(state)
-        if "exp_avg" not in state:
-            state.update(exp_avg=zeros_like(param), exp_avg_sq=zeros_like(param))
-        if settings["maximize"]:
-            grad = -grad
-        if decay and settings["decoupled_weight_decay"]:
-            param *= 1 - lr * decay
-        elif decay:
-            grad = grad + decay * param
-
-        mean, square = state["exp_avg"], state["exp_avg_sq"]
-        mean += (1 - beta1) * (grad - mean)
-        square *= beta2
-        square += (1 - beta2) * grad * grad
+        lr, (beta1, beta2) = settings["lr"], settings["betas"]
+        step, grad = count_step(state), downhill_gradient(param, grad, settings)
+        mean, square = update_moments(param, grad, state, settings)
         if settings["amsgrad"]:
-            largest: Value = state.setdefault("max_exp_avg_sq", zeros_like(param))
+            largest = buffer(state, "max_exp_avg_sq", param)
             square = maximum(largest, square)
             largest[...] = square
         spread = sqrt(square) / (1 - beta2**step) ** 0.5 + settings["eps"]
@@ -121,3 +108,21 @@ class AdamW(Adam):
             fused=fused,
             decoupled_weight_decay=True,
         )
+
+
+def update_moments(
+    param: Value, grad: Value, state: State, settings: Settings
+) -> tuple[Value, Value]:
+    """Move the running means of the gradient and of its square, and return them."""
+    beta1, beta2 = settings["betas"]
+    mean, square = buffer(state, "exp_avg", param), buffer(state, "exp_avg_sq", param)
+    mean += (1 - beta1) * (grad - mean)
+    square *= beta2
+    square += (1 - beta2) * grad * grad
+    return mean, square
+
+
+def require_betas(betas: tuple[float, float]) -> tuple[float, ...]:
+    if len(betas) != 2 or not all(0 <= beta < 1 for beta in betas):
+        raise ValueError(f"betas must be two numbers, at least 0 and below 1, not {betas}.")
+    return tuple(betas)

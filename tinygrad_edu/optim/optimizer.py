@@ -134,7 +134,8 @@ class Optimizer:
         return {
             "state": {numbers[param]: state for param, state in self.state.items() if state},
             "param_groups": [
-                group | {"params": [numbers[param] for param in group["params"]]}
+                {name: value for name, value in group.items() if name != "params"}
+                | {"params": [numbers[param] for param in group["params"]]}
                 for group in self.param_groups
             ],
         }
@@ -186,8 +187,23 @@ def refuse_differentiable(differentiable: bool) -> None:
         raise NotImplementedError("An optimizer's step cannot be differentiated here.")
 
 
-def zeros_like(value: Value) -> Value:
-    return full(tuple(value.shape), 0, raw(value).dtype)
+def buffer(state: State, name: str, param: Value, start: float = 0) -> Value:
+    """The part of the state that holds a number for each element of the parameter."""
+    if name not in state:
+        state[name] = full(tuple(param.shape), start, raw(param).dtype)
+    return state[name]
+
+
+def downhill_gradient(param: Value, grad: Value, settings: Settings) -> Value:
+    """The gradient to step against, with weight decay. Decoupled decay shrinks `param` here."""
+    if settings["maximize"]:
+        grad = -grad
+    decay = settings["weight_decay"]
+    if decay and settings.get("decoupled_weight_decay"):
+        param *= 1 - settings["lr"] * decay
+    elif decay:
+        grad = grad + decay * param
+    return grad
 
 
 def count_step(state: State) -> Value:

@@ -8,6 +8,7 @@ from tinygrad_edu.optim.optimizer import (
     Params,
     Settings,
     State,
+    downhill_gradient,
     refuse_differentiable,
     require_not_negative,
 )
@@ -55,10 +56,7 @@ class SGD(Optimizer):
     @elementwise
     def update(self, param: Value, grad: Value, state: State, settings: Settings) -> None:
         momentum, dampening = settings["momentum"], settings["dampening"]
-        if settings["maximize"]:
-            grad = -grad
-        if settings["weight_decay"]:
-            grad = grad + settings["weight_decay"] * param
+        grad = downhill_gradient(param, grad, settings)
         if momentum:
             velocity = state.get("momentum_buffer")
             if velocity is None:
