@@ -116,6 +116,10 @@ class Generator:
             order[i], order[j] = order[j], order[i]
         return np.array(order, np.int64)
 
+    def shuffled(self, count: int) -> Array:
+        """Like `permutation` and far faster, for where the order need not be PyTorch's."""
+        return self._twister.permutation(count)
+
 
 def _box_muller(uniform: Array) -> Array:
     halves = uniform.reshape(-1, 2, _BLOCK // 2)

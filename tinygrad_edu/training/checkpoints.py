@@ -1,0 +1,83 @@
+"""Save a run after each epoch, so that it can go on as if it had never stopped."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from typing import Any
+
+from tinygrad_edu import serialization
+from tinygrad_edu.training.batches import Rows
+from tinygrad_edu.training.history import History
+from tinygrad_edu.training.run import Run
+from tinygrad_edu.training.stopping import EarlyStopping, copy_weights, restore_weights
+
+FORMAT = 1
+
+# The options that shape the epochs already run. Others, such as max_epochs, may change.
+_FIXED_OPTIONS = ("batch_size", "shuffle", "seed", "l1", "l2", "min_delta")
+
+
+class Checkpoints:
+    def __init__(self, path: str | os.PathLike[str], run: Run) -> None:
+        self.path, self.run, self.identity = os.fspath(path), run, _identity(run)
+        loaders = [getattr(data, "loader", None) for data in (run.train, run.validation)]
+        own = [getattr(loader, "generator", None) for loader in loaders]
+        self.generators = [run.generator, *filter(None, own)]
+
+    def save(self) -> None:
+        run, scheduler = self.run, self.run.options.scheduler
+        state = {
+            "trainer_format": FORMAT,
+            "identity": self.identity,
+            "weights": copy_weights(run.model),
+            "optimizer": run.options.optimizer.state_dict(),
+            "scheduler": None if scheduler is None else scheduler.state_dict(),
+            "random": [generator.get_state() for generator in self.generators],
+            "stopping": vars(run.stopping),
+            "history": vars(run.history),
+        }
+        serialization.save(state, self.path)
+
+    def resume(self) -> None:
+        run, state = self.run, self._load()
+        restore_weights(run.model, state["weights"])
+        run.options.optimizer.load_state_dict(state["optimizer"])
+        if run.options.scheduler is not None:
+            run.options.scheduler.load_state_dict(state["scheduler"])
+        for generator, saved in zip(self.generators, state["random"], strict=True):
+            generator.set_state(saved)
+        run.stopping, run.history = EarlyStopping(**state["stopping"]), History(**state["history"])
+
+    def _load(self) -> dict[str, Any]:
+        state: dict[str, Any] = serialization.load(self.path)
+        version = state.get("trainer_format") if isinstance(state, dict) else None
+        if version is None:
+            raise ValueError(f"{self.path} is not a checkpoint that a Trainer wrote.")
+        if version != FORMAT:
+            raise ValueError(
+                f"{self.path} is of format {version}. Upgrade tinygrad_edu to read it."
+            )
+        if changed := [
+            key for key, now in self.identity.items() if state["identity"].get(key) != now
+        ]:
+            raise ValueError(
+                f"{self.path} is from another run, which differed in: {', '.join(changed)}. "
+                "To start afresh, choose another file or delete this one."
+            )
+        return state
+
+
+def _identity(run: Run) -> dict[str, Any]:
+    """What must be the same for a checkpoint to belong to this run."""
+    options, digest = run.options, hashlib.sha256()
+    for data in (run.train, run.validation):
+        for array in (data.X, data.y) if isinstance(data, Rows) else ():
+            digest.update(array.tobytes())
+    return {name: float(getattr(options, name) or 0) for name in _FIXED_OPTIONS} | {
+        "model": [[name, [*w.shape], w.dtype.name] for name, w in run.stopping.weights.items()],
+        "optimizer": type(options.optimizer).__name__,
+        "scheduler": type(options.scheduler).__name__,
+        "monitor": [run.monitor, run.sign],
+        "data or split": [len(run.train), len(run.validation or ()), digest.hexdigest()],
+    }

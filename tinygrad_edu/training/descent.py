@@ -1,0 +1,61 @@
+"""One epoch of gradient descent: the loop that you would write by hand."""
+
+from __future__ import annotations
+
+import inspect
+import math
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.training.batches import Batch
+from tinygrad_edu.training.penalty import Penalty
+from tinygrad_edu.training.scoring import batch_output, is_summed
+
+if TYPE_CHECKING:
+    from tinygrad_edu.training.options import Options
+
+
+class Descent:
+    def __init__(self, options: Options) -> None:
+        self.model, self.loss, self.optimizer = options.model, options.loss, options.optimizer
+        self.penalty = Penalty(self.model, self.optimizer, options.l1, options.l2)
+        self.scheduler = options.scheduler if steps_each_batch(options.scheduler) else None
+        closure = inspect.signature(self.optimizer.step).parameters.get("closure")
+        self.needs_closure = closure is not None and closure.default is closure.empty
+
+    def epoch(self, batches: Iterable[Batch]) -> float:
+        """Take a step on each batch, and return the mean loss of a row."""
+        total, rows, summed = 0.0, 0, is_summed(self.loss)
+        for inputs, targets in batches:
+            size = len(targets._array)
+            total += self.step(inputs, targets) * (1 if summed else size)
+            rows += size
+            if not math.isfinite(total):
+                break
+        return total / rows
+
+    def step(self, inputs: tuple[Any, ...], targets: Tensor) -> float:
+        losses = []
+
+        def objective() -> Tensor:
+            self.optimizer.zero_grad()
+            loss = self.loss(batch_output(self.model, inputs, targets), targets)
+            losses.append(loss.item())
+            penalised = self.penalty.added_to(loss)
+            penalised.backward()
+            return penalised
+
+        if self.needs_closure:  # L-BFGS tries several points in one step
+            self.optimizer.step(objective)
+        else:
+            objective()
+            self.optimizer.step()
+        self.penalty.shrink(self.optimizer.param_groups)
+        if self.scheduler is not None:
+            self.scheduler.step()
+        return float(losses[0])
+
+
+def steps_each_batch(scheduler: Any) -> bool:
+    return any(cls.__name__ in ("OneCycleLR", "CyclicLR") for cls in type(scheduler).__mro__)

@@ -1,0 +1,161 @@
+"""Data as people hold it becomes an array here, or an error that says what to fix."""
+
+from __future__ import annotations
+
+from numbers import Number
+from typing import Any
+
+import numpy as np
+
+from tinygrad_edu.core.base import Array, raw
+
+
+def column_names(data: Any) -> list[Any] | None:
+    return list(data.columns) if hasattr(data, "columns") else None
+
+
+def in_order(frame: Any, names: list[Any], what: str) -> Any:
+    """The frame's columns in the order of `names`."""
+    if list(frame.columns) == names:
+        return frame
+    if missing := [name for name in names if name not in frame.columns]:
+        raise ValueError(
+            f"{what} lacks the columns {missing}, which the model was trained on. "
+            f"It has {list(frame.columns)}."
+        )
+    if frame[names].shape[1] != len(names):
+        raise ValueError(f"{what} has repeated column names, so they cannot be matched by name.")
+    return frame[names]
+
+
+def as_array(data: Any, what: str) -> Array:
+    """The values as they are, text included, with at least one row. A blank becomes NaN."""
+    if hasattr(data, "toarray"):
+        raise TypeError(f"{what} is a sparse matrix. Pass `{what}.toarray()`.")
+    if hasattr(data, "isna") and data.isna().to_numpy().any():
+        data = data.astype(object).where(data.notna(), np.nan)
+    if np.ma.is_masked(data):
+        data = data.astype(object).filled(np.nan)
+    try:
+        array = np.asarray(raw(data))
+    except ValueError:
+        raise ValueError(f"The rows of {what} differ in length.") from None
+    if array.dtype.kind == "U" and isinstance(data, list | tuple):
+        array = np.array(data, object)  # NumPy would turn the numbers among text into text
+    if array.ndim == 0 and not isinstance(array.item(), Number):
+        raise TypeError(f"{what} must be a list, an array, a tensor or a frame, not {type(data)}.")
+    if array.size == 0:
+        raise ValueError(f"{what} is empty: its shape is {list(array.shape)}.")
+    return np.atleast_1d(array)
+
+
+def as_numbers(data: Any, what: str, dtype: np.dtype[Any]) -> Array:
+    """The values as finite floats of `dtype`."""
+    names = column_names(data)
+    if names and len(data):
+        columns = [_column_as_numbers(data, i, what) for i in range(len(names))]
+        array = np.column_stack(columns)
+    else:
+        array = _without_objects(as_array(data, what), what)
+    with np.errstate(over="ignore"):
+        numbers = np.ascontiguousarray(array, dtype)
+    if not np.isfinite(numbers).all():
+        position = tuple(np.argwhere(~np.isfinite(numbers))[0])
+        raise ValueError(_not_finite(data, what, position, array[position], dtype))
+    return numbers
+
+
+def holds_integers(data: Any) -> bool:
+    if column_names(data):
+        return all(dtype.kind in "iu" for dtype in data.dtypes)
+    return as_array(data, "X").dtype.kind in "iu"
+
+
+def _column_as_numbers(frame: Any, position: int, what: str) -> Array:
+    column = frame.iloc[:, position]
+    if column.dtype.kind in "biuf":
+        return column.to_numpy(np.float64, na_value=np.nan)  # type: ignore[no-any-return]
+    name = frame.columns[position]
+    values = as_array(column, what)
+    if values.dtype.kind in "mM" or (stray := _first_non_number(values)) is not None:
+        example = column.iloc[0] if values.dtype.kind in "mM" else values[stray]
+        raise ValueError(
+            f"Column {name!r} of {what} holds {_kind_of(example)}, such as {example!r}, and a "
+            f"model needs numbers. If these are categories, encode them:\n"
+            f"    {what} = pd.get_dummies({what}, columns=[{name!r}])\n"
+            f"If they are meant as numbers, convert them:\n"
+            f"    {what}[{name!r}] = pd.to_numeric({what}[{name!r}], errors='coerce')"
+        )
+    return values.astype(np.float64)
+
+
+def _without_objects(array: Array, what: str) -> Array:
+    if array.dtype.kind in "biuf":
+        return array
+    if (stray := _first_non_number(array)) is not None:
+        example = array[stray].item() if array.dtype.kind in "US" else array[stray]
+        raise ValueError(
+            f"{what} holds {_kind_of(example)} ({example!r} at {_where(stray)}), and a model needs "
+            f"numbers. Encode categories with `pd.get_dummies`, or convert numbers that were "
+            f"read as text with `np.array({what}, dtype=float)`."
+        )
+    return array.astype(np.float64)
+
+
+def _first_non_number(array: Array) -> tuple[int, ...] | None:
+    if array.dtype.kind in "biuf":
+        return None
+    for position, value in np.ndenumerate(array):
+        is_number = value is None or isinstance(value, Number | np.bool_)
+        if not is_number or isinstance(value, complex | np.complexfloating | np.timedelta64):
+            return position
+    return None
+
+
+def _kind_of(value: Any) -> str:
+    return "text" if isinstance(value, str | bytes) else f"{type(value).__name__} values"
+
+
+def _where(position: tuple[int, ...], data: Any = None) -> str:
+    row, *rest = (int(index) for index in position)
+    text = f"row {row}"
+    if hasattr(data, "iloc") and data.index[row] != row:
+        text += f" (index {data.index[row]})"
+    if names := column_names(data):
+        return f"{text}, column {names[rest[0]]!r}"
+    return f"{text}, column {rest[0] if len(rest) == 1 else rest}" if rest else text
+
+
+def _not_finite(data: Any, what: str, position: Any, value: float, dtype: np.dtype[Any]) -> str:
+    where = _where(position, data)
+    if np.isfinite(value):
+        return f"{what} has {value} at {where}, which is too large for {dtype}. Scale it down."
+    if np.isinf(value):
+        return f"{what} has an infinity ({value}) at {where}. Replace it, or drop that row."
+    is_pandas = hasattr(data, "iloc")
+    if what.startswith("y"):
+        known = f"{what}.notna()" if is_pandas else f"~np.isnan({what})"
+        fix = f"A target cannot be guessed, so drop such rows:\n    X, y = X[{known}], y[{known}]"
+    elif is_pandas:
+        fix = f"Fill the blanks, as with the median:\n    {what} = {what}.fillna({what}.median())"
+    else:
+        line = f"{what} = np.where(np.isnan({what}), np.nanmedian({what}, axis=0), {what})"
+        fix = f"Fill the blanks, as with the median:\n    {line}"
+    return f"{what} has a blank (NaN) at {where}. {fix}"
+
+
+def as_labels(data: Any, what: str) -> Array:
+    """Class labels, all text or all numbers, with none missing."""
+    labels = as_array(data, what)
+    if labels.dtype.kind == "O":
+        for position, label in np.ndenumerate(labels):
+            if label is None or label != label:
+                raise ValueError(_not_finite(data, what, position, np.nan, labels.dtype))
+        if len({isinstance(label, str) for label in labels.flat}) > 1:
+            raise ValueError(
+                f"{what} mixes text and numbers. Make the labels all one or the other."
+            )
+        labels = np.array(labels.tolist())
+    if labels.dtype.kind == "f":
+        as_numbers(data, what, labels.dtype)
+    return labels

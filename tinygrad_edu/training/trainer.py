@@ -1,0 +1,145 @@
+"""The Trainer, as its users see it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.core.base import Array
+from tinygrad_edu.core.generator import Generator, using_generator
+from tinygrad_edu.training import splitting
+from tinygrad_edu.training.batches import is_loader
+from tinygrad_edu.training.checkpoints import Checkpoints
+from tinygrad_edu.training.coding import Coding, inputs_of
+from tinygrad_edu.training.history import History
+from tinygrad_edu.training.modes import evaluating
+from tinygrad_edu.training.options import Options
+from tinygrad_edu.training.run import Run
+from tinygrad_edu.training.scoring import measure
+from tinygrad_edu.training.tasks import Task
+
+
+class Trainer(Options):
+    """Trains any module by gradient descent, and stops when the validation loss stops falling.
+
+    Args:
+        model: the module to train.
+        loss: a loss module, or any function of (output, target). It decides the task: under
+            cross-entropy or BCE the targets are class labels, and otherwise they are values.
+        optimizer: an optimizer over the model's parameters.
+        batch_size: rows for each step. 1 is stochastic descent, and None uses the whole set.
+        max_epochs: the most passes over the training rows.
+        shuffle: whether each epoch takes the rows in a new order.
+        validation_split: the share of rows held out. 0 means no validation or early stopping.
+        split: "shuffled", which is stratified for classes, or "ordered", which holds out the end.
+        patience: stop after this many epochs in a row with no new best. None never stops early.
+        min_delta: how much better a score must be to renew the patience.
+        monitor: what early stopping watches: "loss", or a metric or its name.
+        mode: "min" or "max", for a metric of your own.
+        restore_best: end with the best epoch's weights and buffers, not the last one's.
+        l1: adds ``l1 · Σ|w|`` over the weights to what is minimised.
+        l2: adds ``l2 · Σw²``. Biases are spared both, and no reported loss includes them.
+        metrics: functions of (y_true, y_pred), in a list or by name in a dict. One whose second
+            parameter is called `y_score` or `y_proba` is given probabilities.
+        scheduler: steps after each epoch. OneCycleLR and CyclicLR step after each batch.
+        on_epoch_end: a function that is given the history after each epoch.
+        checkpoint: a file to save the run in after each epoch, for ``fit(resume=True)``.
+        seed: decides the split, the batches and dropout. The global stream is left alone.
+        progress: show a progress bar.
+        compile: run epochs as machine code: True, False, or "auto" for where it pays.
+
+    >>> X, y = tg.datasets.iris()
+    >>> model = tg.models.MLP(4, [16], 3)
+    >>> adam = optim.Adam(model.parameters(), lr=0.01)
+    >>> trainer = tg.Trainer(model, nn.CrossEntropyLoss(), adam, progress=False)
+    >>> history = trainer.fit(X, y)
+    >>> trainer.predict(X[[0, 50, 100]]).tolist()
+    [0, 1, 2]
+    """
+
+    history: History | None = None
+    """The record of the latest `fit`, also if that ended in an error."""
+
+    _coding: Coding | None = None
+    _generator: Generator | None = None
+    _own_checkpoint: Any = None
+
+    @property
+    def classes(self) -> Array | None:
+        """The label that each column of `predict_proba` stands for, once `fit` has seen them."""
+        return None if self._coding is None else self._coding.task.classes
+
+    def fit(
+        self, X: Any, y: Any = None, *, validation_data: Any = None, resume: bool = False
+    ) -> History:
+        """Train on `X` and `y`, or on a DataLoader. Ctrl-C ends it early, as patience would.
+
+        `validation_data` is (X, y) or a DataLoader, and takes the place of `validation_split`.
+        With `resume`, the run goes on from the `checkpoint` file if there is one. A second `fit`
+        goes on from the current weights.
+        """
+        self.check()
+        self._check_checkpoint_file(resume)
+        generator = self._generator or Generator().manual_seed(self.seed)
+        validation = None if validation_data is None else splitting.unpack(validation_data)
+        with using_generator(Generator().manual_seed(self.seed)):  # a loader's first passes
+            coding = self._coding or splitting.find_coding(self, X, y, validation)
+            train, held_out = splitting.training_and_validation(self, coding, X, y, validation)
+        run = Run(self, coding.task, train, held_out, generator)
+        checkpoints = None if self.checkpoint is None else Checkpoints(self.checkpoint, run)
+        if checkpoints is not None and resume and os.path.exists(checkpoints.path):
+            checkpoints.resume()
+        self._coding, self._generator, self.history = coding, generator, run.history
+        self._own_checkpoint = self.checkpoint
+
+        def after_epoch() -> None:
+            if checkpoints is not None:
+                checkpoints.save()
+            if self.on_epoch_end is not None:
+                self.on_epoch_end(run.history)
+
+        return run.go(after_epoch)
+
+    def _check_checkpoint_file(self, resume: bool) -> None:
+        path = self.checkpoint
+        if path is None:
+            if resume:
+                raise ValueError("resume=True needs a file: pass checkpoint=... to the Trainer.")
+        elif not os.path.isdir(os.path.dirname(os.path.abspath(path))):
+            raise FileNotFoundError(f"The folder for the checkpoint {path} does not exist.")
+        elif not resume and path != self._own_checkpoint and os.path.exists(path):
+            raise FileExistsError(
+                f"The checkpoint {path} exists, and a new run would overwrite it. Pass "
+                "resume=True to go on from it, or delete it to start afresh."
+            )
+
+    def predict(self, X: Any) -> Array:
+        """Class labels, as `fit` was given them, or values for regression."""
+        return self._run_model(X, lambda task, output: task.predictions(output))
+
+    def predict_proba(self, X: Any) -> Array:
+        """A row of probabilities for each row of `X`, with a column for each of the `classes`."""
+        return self._run_model(X, lambda task, output: task.probabilities(output))
+
+    def evaluate(self, X: Any, y: Any = None) -> dict[str, Any]:
+        """The mean loss and each metric, in eval mode."""
+        coding = self._coding or splitting.find_coding(self, X, y, None)
+        batches = splitting.examples(coding, X, y)
+        return measure(self.model, self.loss, coding.task, batches, self.named_metrics())
+
+    def _run_model(self, X: Any, read: Callable[[Task, Tensor], Array]) -> Array:
+        coding = self._coding
+        if coding is None:
+            first, *others = inputs_of(next(iter(X))) if is_loader(X) else [X]
+            coding = Coding(self.model, self.loss, first, None, *others)
+        parts = []
+        with evaluating(self.model):
+            for inputs in coding.input_batches(X):
+                output = self.model(*inputs)
+                is_squeezed = len(inputs[0]) == 1 and output.shape == coding.task.row_shape
+                parts.append(read(coding.task, output[None] if is_squeezed else output))
+        return np.concatenate(parts)
