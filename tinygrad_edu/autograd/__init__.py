@@ -1,20 +1,33 @@
 """Differentiation as functions, and operations of your own."""
 
+from typing import TYPE_CHECKING
+
+from tinygrad_edu.autograd import functional
+from tinygrad_edu.autograd.anomaly import detect_anomaly, set_detect_anomaly
 from tinygrad_edu.autograd.checking import GradcheckError, gradcheck, gradgradcheck
-from tinygrad_edu.autograd.differentiation import Variable, grad
+from tinygrad_edu.autograd.differentiation import Variable, backward, grad
 from tinygrad_edu.autograd.function import Function
-from tinygrad_edu.core.grad_mode import enable_grad, no_grad, set_grad_enabled
-from tinygrad_edu.operations.gradients import backward_from as backward
+from tinygrad_edu.core.grad_mode import enable_grad as enable_grad
+from tinygrad_edu.core.grad_mode import inference_mode, no_grad, set_grad_enabled
+from tinygrad_edu.core.missing import no_such_name
 
 __all__ = [
     "Function",
     "GradcheckError",
     "Variable",
     "backward",
-    "enable_grad",
+    "detect_anomaly",
+    "functional",
     "grad",
     "gradcheck",
     "gradgradcheck",
+    "inference_mode",
     "no_grad",
+    "set_detect_anomaly",
     "set_grad_enabled",
 ]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        raise no_such_name(__name__, name, __all__)

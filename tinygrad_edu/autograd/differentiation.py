@@ -8,10 +8,26 @@ from typing import Any
 import numpy as np
 
 from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.autograd.anomaly import is_detecting
 from tinygrad_edu.core.backward import run_backward, seed
 from tinygrad_edu.core.base import wrap
 from tinygrad_edu.operations.creation import zeros_like
-from tinygrad_edu.operations.gradients import Gradients, Tensors, as_list, targets_of
+from tinygrad_edu.operations.gradients import Gradients, Tensors, as_list, backward_from, targets_of
+
+
+def backward(
+    tensors: Tensors,
+    grad_tensors: Gradients = None,
+    retain_graph: bool | None = None,
+    create_graph: bool = False,
+    grad_variables: Gradients = None,
+    inputs: Tensors | None = None,
+) -> None:
+    """`Tensor.backward`, from several tensors at once. `grad_variables` is an old spelling."""
+    if grad_tensors is not None and grad_variables is not None:
+        raise RuntimeError("grad_variables is the old name of grad_tensors. Give only one.")
+    upstream = grad_variables if grad_tensors is None else grad_tensors
+    backward_from(tensors, upstream, retain_graph, create_graph, inputs)
 
 
 def grad(
@@ -37,6 +53,8 @@ def grad(
     """
     if is_grads_batched or not only_inputs:
         raise NotImplementedError("is_grads_batched and only_inputs=False are not supported.")
+    if materialize_grads and allow_unused is False:
+        raise ValueError("materialize_grads gives zeros for unused inputs, so it must allow them.")
     roots, chosen = as_list(outputs), as_list(inputs)
     start = seed(roots, as_list(grad_outputs, len(roots)), create_graph)
     targets = targets_of(chosen)
@@ -57,6 +75,8 @@ def grad(
                 f"Input {position} was not used to compute the outputs. If that is as it should "
                 "be, pass `allow_unused=True`."
             )
+    if is_detecting() and any(part is not None and part.isnan().any() for part in results):
+        raise RuntimeError("grad returned nan values. Call backward() to have their source named.")
     return tuple(results)
 
 

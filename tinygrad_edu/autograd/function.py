@@ -157,6 +157,8 @@ def _record(
     args: tuple[Any, ...],
     outputs: tuple[Any, ...],
 ) -> tuple[Any, ...]:
+    if not all(any(tensor is output for output in outputs) for tensor in ctx._dirty):
+        raise RuntimeError(f"{function.__name__}.forward must return what it marks as dirty.")
     results = [_result_for(output, args, ctx) for output in outputs]
     layouts = [(x._array.shape, x._array.dtype) if isinstance(x, Tensor) else None for x in outputs]
     shapes = [arg._array.shape if isinstance(arg, Tensor) else None for arg in args]
@@ -168,6 +170,8 @@ def _record(
     returned = list(outputs)
     for position, (output, result) in enumerate(zip(outputs, results, strict=True)):
         if result is None or result._node is None:
+            if isinstance(output, Tensor) and output.requires_grad:  # an input, or a view of one
+                returned[position] = wrap(output._array, output._version)
             continue
         saved = _SavedResult(result._array, result._version, result._node)
         dirty = any(output is tensor for tensor in ctx._dirty)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tinygrad_edu.core.base import Value, raw
+from tinygrad_edu.core.base import Value
 from tinygrad_edu.optim.adam import require_betas, update_moments
 from tinygrad_edu.optim.optimizer import (
     Optimizer,
@@ -12,13 +12,13 @@ from tinygrad_edu.optim.optimizer import (
     buffer,
     count_step,
     downhill_gradient,
+    full_as,
     refuse_differentiable,
     require_not_negative,
 )
 from tinygrad_edu.optim.packing import elementwise
 from tinygrad_edu.primitives.arithmetic import sqrt
 from tinygrad_edu.primitives.selection import maximum, where
-from tinygrad_edu.primitives.sources import full
 
 
 class Adamax(Optimizer):
@@ -101,7 +101,7 @@ class NAdam(Optimizer):
             beta1 * (1 - 0.5 * 0.96 ** (t * settings["momentum_decay"])) for t in (step, step + 1)
         )
         if "mu_product" not in state:
-            state["mu_product"] = full((), 1, raw(param).dtype)
+            state["mu_product"] = full_as(param, (), 1)
         state["mu_product"] *= now
         product = state["mu_product"]
         mean, square = update_moments(param, grad, state, settings)

@@ -11,7 +11,8 @@ import numpy as np
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core import events
-from tinygrad_edu.core.base import Value, raw, wrap
+from tinygrad_edu.core.apply import apply
+from tinygrad_edu.core.base import Shape, Value, raw, wrap
 from tinygrad_edu.core.errors import QUIET
 from tinygrad_edu.core.grad_mode import enable_grad
 from tinygrad_edu.core.provenance import user_place
@@ -190,8 +191,14 @@ def refuse_differentiable(differentiable: bool) -> None:
 def buffer(state: State, name: str, param: Value, start: float = 0) -> Value:
     """The part of the state that holds a number for each element of the parameter."""
     if name not in state:
-        state[name] = full(tuple(param.shape), start, raw(param).dtype)
+        state[name] = full_as(param, tuple(param.shape), start)
     return state[name]
+
+
+def full_as(param: Value, shape: Shape, value: float) -> Value:
+    """An array if `param` is one, and else a tensor, in its dtype."""
+    args = shape, value, raw(param).dtype
+    return apply(full, *args) if isinstance(param, Tensor) else full(*args)
 
 
 def downhill_gradient(param: Value, grad: Value, settings: Settings) -> Value:

@@ -1,5 +1,13 @@
 """Helpers around training."""
 
+from typing import TYPE_CHECKING
+
+from tinygrad_edu.core.missing import no_such_name
 from tinygrad_edu.utils import data
 
 __all__ = ["data"]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        raise no_such_name(__name__, name, __all__)

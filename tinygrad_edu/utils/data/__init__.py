@@ -1,18 +1,47 @@
 """Data sets, and the loader that serves them in batches."""
 
-from tinygrad_edu.utils.data.dataloader import DataLoader, default_collate
-from tinygrad_edu.utils.data.dataset import Dataset, Subset, TensorDataset, random_split
-from tinygrad_edu.utils.data.sampler import BatchSampler, RandomSampler, Sampler, SequentialSampler
+from typing import TYPE_CHECKING
+
+from tinygrad_edu.core.missing import no_such_name
+from tinygrad_edu.utils.data.collate import default_collate, default_convert
+from tinygrad_edu.utils.data.dataloader import DataLoader, get_worker_info
+from tinygrad_edu.utils.data.dataset import (
+    ChainDataset,
+    ConcatDataset,
+    Dataset,
+    IterableDataset,
+    Subset,
+    TensorDataset,
+    random_split,
+)
+from tinygrad_edu.utils.data.sampler import (
+    BatchSampler,
+    RandomSampler,
+    Sampler,
+    SequentialSampler,
+    SubsetRandomSampler,
+)
 
 __all__ = [
     "BatchSampler",
+    "ChainDataset",
+    "ConcatDataset",
     "DataLoader",
     "Dataset",
+    "IterableDataset",
     "RandomSampler",
     "Sampler",
     "SequentialSampler",
     "Subset",
+    "SubsetRandomSampler",
     "TensorDataset",
     "default_collate",
+    "default_convert",
+    "get_worker_info",
     "random_split",
 ]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        raise no_such_name(__name__, name, __all__)

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from itertools import cycle
 from typing import Any, Generic
 
 import numpy as np
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.apply import apply
-from tinygrad_edu.core.generator import Generator
-from tinygrad_edu.operations.creation import as_tensor, tensor
-from tinygrad_edu.operations.joining import stack
+from tinygrad_edu.core.generator import Generator, using_generator
 from tinygrad_edu.primitives.indexing import INDEX, index
-from tinygrad_edu.utils.data.dataset import Sample, Subset, TensorDataset
+from tinygrad_edu.utils.data.collate import default_collate, default_convert
+from tinygrad_edu.utils.data.dataset import IterableDataset, Sample, Subset, TensorDataset
 from tinygrad_edu.utils.data.sampler import (
     BatchSampler,
     RandomSampler,
@@ -23,36 +22,12 @@ from tinygrad_edu.utils.data.sampler import (
 )
 
 
-def default_collate(batch: Sequence[Any]) -> Any:
-    """Turn a list of samples into one batch, by stacking each of their fields.
-
-    >>> default_collate([(1, "a"), (2, "b")])
-    [tensor([1, 2]), ('a', 'b')]
-    """
-    first = batch[0]
-    if isinstance(first, str | bytes):
-        return batch
-    if isinstance(first, Tensor | np.ndarray):
-        return stack([as_tensor(sample) for sample in batch])
-    if isinstance(first, int | float | np.generic):
-        return tensor(list(batch), dtype=dtypes.float64 if isinstance(first, float) else None)
-    if isinstance(first, Mapping):
-        return {key: default_collate([sample[key] for sample in batch]) for key in first}
-    if not isinstance(first, Sequence):
-        raise TypeError(
-            f"Samples of {type(first).__name__} cannot be batched. Have the data set return "
-            "tensors (for images, add the ToTensor transform), or pass a `collate_fn`."
-        )
-    if any(len(sample) != len(first) for sample in batch):
-        raise RuntimeError("The samples of a batch differ in length. Pad them in a `collate_fn`.")
-    fields = [default_collate(field) for field in zip(*batch, strict=True)]
-    return type(first)(*fields) if hasattr(first, "_fields") else fields
-
-
 class DataLoader(Generic[Sample]):
     """Iterate over it to get the data set in batches. `shuffle` gives a new order each time.
 
-    The options for worker processes and pinned memory only affect speed, and change nothing here.
+    All loading happens in this process, so the options for workers and pinned memory change
+    nothing, and `worker_init_fn` has no worker to run in. Random transforms still draw the numbers
+    that they would in PyTorch's `num_workers` processes.
 
     >>> loader = DataLoader(TensorDataset(tg.arange(5)), batch_size=2)
     >>> [batch.tolist() for (batch,) in loader]
@@ -80,6 +55,14 @@ class DataLoader(Generic[Sample]):
         pin_memory_device: str = "",
         in_order: bool = True,
     ) -> None:
+        if num_workers < 0:
+            raise ValueError(f"num_workers cannot be negative, but is {num_workers}.")
+        if isinstance(dataset, IterableDataset):
+            if shuffle or sampler is not None or batch_sampler is not None:
+                raise ValueError(
+                    "An IterableDataset has an order of its own, so leave out shuffle and samplers."
+                )
+            sampler = dataset  # it yields the samples themselves, not their numbers
         if sampler is not None and shuffle:
             raise ValueError("The sampler decides the order, so leave out `shuffle`.")
         if batch_sampler is not None:
@@ -88,6 +71,8 @@ class DataLoader(Generic[Sample]):
                     "A batch_sampler replaces batch_size, shuffle, sampler and drop_last."
                 )
             batch_size = None
+        elif batch_size is None and drop_last:
+            raise ValueError("With batch_size=None there are no batches, so leave out drop_last.")
         if sampler is None:
             sampler = (
                 RandomSampler(dataset, generator=generator)
@@ -98,26 +83,58 @@ class DataLoader(Generic[Sample]):
             batch_sampler = BatchSampler(sampler, batch_size, drop_last)
         self.dataset, self.batch_size, self.drop_last = dataset, batch_size, drop_last
         self.sampler, self.batch_sampler, self.generator = sampler, batch_sampler, generator
-        self.collate_fn = collate_fn or (default_collate if batch_sampler is not None else None)
+        default = default_convert if batch_sampler is None else default_collate
+        self.collate_fn: Callable[[Any], Any] = collate_fn or default
         self.num_workers, self.pin_memory = num_workers, pin_memory
+        self.persistent_workers = persistent_workers
+        self._streams: list[Generator] = []
+
+    @property
+    def _order(self) -> Any:
+        return self.sampler if self.batch_sampler is None else self.batch_sampler
 
     def __len__(self) -> int:
-        return len(self.sampler if self.batch_sampler is None else self.batch_sampler)  # type: ignore[arg-type]
+        return len(self._order)
 
     def __iter__(self) -> Iterator[Any]:
-        draw_seed(self.generator)  # PyTorch draws one for its workers, so we keep in step
-        if self.batch_sampler is None:
-            samples = (self.dataset[position] for position in self.sampler)
-            return samples if self.collate_fn is None else map(self.collate_fn, samples)
-        return map(self._fetch, self.batch_sampler)
+        order = iter(self._order)
+        if not (self.persistent_workers and self._streams):
+            seed = draw_seed(self.generator)  # PyTorch draws it even if it has no workers
+            self._streams = [Generator().manual_seed(seed + i) for i in range(self.num_workers)]
+        if self._streams:
+            return map(self._fetch_with, order, cycle(self._streams))
+        return map(self._fetch, order)
 
-    def _fetch(self, positions: list[Any]) -> Any:
-        assert self.collate_fn is not None
-        dataset: Any = self.dataset
-        while type(dataset) is Subset:
-            positions = [dataset.indices[i] for i in positions]
-            dataset = dataset.dataset
-        if type(dataset) is TensorDataset and self.collate_fn is default_collate:
+    def _fetch_with(self, positions: Any, stream: Generator) -> Any:
+        with using_generator(stream):
+            return self._fetch(positions)
+
+    def _fetch(self, positions: Any) -> Any:
+        dataset = self.dataset
+        if isinstance(dataset, IterableDataset):
+            return self.collate_fn(positions)
+        if self.batch_sampler is None:
+            return self.collate_fn(dataset[positions])
+        while _reads_as(dataset, Subset):
+            positions, dataset = _look_up(dataset.indices, positions), dataset.dataset
+        if self.collate_fn is default_collate and _reads_as(dataset, TensorDataset):
             rows = np.array(positions)  # all at once, which is far faster than one by one
             return [apply(index, tensor, (INDEX,), rows) for tensor in dataset.tensors]
+        if fetch_many := getattr(dataset, "__getitems__", None):
+            return self.collate_fn(fetch_many(positions))
         return self.collate_fn([dataset[position] for position in positions])
+
+
+def _reads_as(dataset: Any, kind: Any) -> bool:
+    """Whether it is of this kind, and no subclass has changed how samples are read."""
+    return isinstance(dataset, kind) and type(dataset).__getitem__ is kind.__getitem__
+
+
+def _look_up(indices: Any, positions: Any) -> Any:
+    if isinstance(indices, Tensor):
+        return indices.numpy()[np.array(positions)].tolist()
+    return [indices[position] for position in positions]
+
+
+def get_worker_info() -> None:
+    """None, as in PyTorch's main process: there are no workers here."""

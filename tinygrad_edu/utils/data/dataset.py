@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, chain, pairwise
 from typing import Any, Generic, TypeVar
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.errors import require_tensor
-from tinygrad_edu.core.generator import Generator
+from tinygrad_edu.core.generator import Generator, default_generator
 from tinygrad_edu.operations.sampling import randperm
 
 Sample = TypeVar("Sample", covariant=True)
@@ -20,6 +21,19 @@ class Dataset(Generic[Sample]):
 
     def __getitem__(self, index: Any) -> Sample:
         raise NotImplementedError(f"{type(self).__name__} must define __getitem__.")
+
+    def __add__(self, other: Dataset[Any]) -> Dataset[Any]:
+        return ConcatDataset([self, other])
+
+
+class IterableDataset(Dataset[Sample]):
+    """Samples that come one after another, as from a stream. A subclass defines `__iter__`."""
+
+    def __iter__(self) -> Iterator[Sample]:
+        raise NotImplementedError(f"{type(self).__name__} must define __iter__.")
+
+    def __add__(self, other: Any) -> Dataset[Any]:
+        return ChainDataset([self, other])
 
 
 class TensorDataset(Dataset[tuple[Tensor, ...]]):
@@ -59,8 +73,46 @@ class Subset(Dataset[Sample]):
         return len(self.indices)
 
 
+class ConcatDataset(Dataset[Sample]):
+    """Several data sets, end to end. ``a + b`` makes one too.
+
+    >>> ConcatDataset(["ab", "cde"])[3]
+    'd'
+    """
+
+    def __init__(self, datasets: Iterable[Any]) -> None:
+        self.datasets = list(datasets)
+        if not self.datasets or any(isinstance(one, IterableDataset) for one in self.datasets):
+            raise AssertionError("ConcatDataset needs one or more data sets that can be indexed.")
+        self.cumulative_sizes = list(accumulate(map(len, self.datasets)))
+
+    def __getitem__(self, index: Any) -> Any:
+        if not -len(self) <= index < len(self):
+            error = ValueError if index < 0 else IndexError
+            raise error(f"There is no sample {index} among {len(self)}.")
+        index = int(index) % len(self)
+        part = bisect_right(self.cumulative_sizes, index)
+        return self.datasets[part][index - (self.cumulative_sizes[part - 1] if part else 0)]
+
+    def __len__(self) -> int:
+        return self.cumulative_sizes[-1]
+
+
+class ChainDataset(IterableDataset[Sample]):
+    """Several iterable data sets, one after another."""
+
+    def __init__(self, datasets: Iterable[Any]) -> None:
+        self.datasets = datasets
+
+    def __iter__(self) -> Iterator[Sample]:
+        return chain.from_iterable(self.datasets)
+
+    def __len__(self) -> int:
+        return sum(map(len, self.datasets))
+
+
 def random_split(
-    dataset: Dataset[Sample], lengths: Sequence[float], generator: Generator | None = None
+    dataset: Dataset[Sample], lengths: Sequence[float], generator: Generator = default_generator
 ) -> list[Subset[Sample]]:
     """Deal the samples into parts of the given sizes, or of fractions that sum to 1.
 
@@ -75,5 +127,6 @@ def random_split(
             sizes[turn % len(sizes)] += 1
     if sum(sizes) != total or min(sizes) < 0:
         raise ValueError(f"The lengths {list(lengths)} must add up to {total} samples, or to 1.")
-    order = randperm(total, generator=generator).tolist()
+    given = None if generator is default_generator else generator  # None: the stream in force
+    order = randperm(total, generator=given).tolist()
     return [Subset(dataset, order[start:end]) for start, end in pairwise((0, *accumulate(sizes)))]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from itertools import islice
 from typing import Generic, TypeVar
 
@@ -13,6 +13,11 @@ Index = TypeVar("Index", covariant=True)
 
 def draw_seed(generator: Generator | None) -> int:
     return int(current_generator(generator).words(1, 64)[0]) % 2**63
+
+
+def _require_count(name: str, count: object) -> None:
+    if isinstance(count, bool) or not isinstance(count, int) or count <= 0:
+        raise ValueError(f"{name} must be a whole number above 0, not {count!r}.")
 
 
 class Sampler(Generic[Index]):
@@ -47,8 +52,7 @@ class RandomSampler(Sampler[int]):
     ) -> None:
         self.data_source, self.replacement, self.generator = data_source, replacement, generator
         self._num_samples = num_samples
-        if self.num_samples <= 0:
-            raise ValueError(f"There must be samples to shuffle, but there are {self.num_samples}.")
+        _require_count("The number of samples to shuffle", self.num_samples)
 
     @property
     def num_samples(self) -> int:
@@ -70,12 +74,25 @@ class RandomSampler(Sampler[int]):
         return self.num_samples
 
 
+class SubsetRandomSampler(Sampler[int]):
+    """The samples at `indices`, in a new order each time."""
+
+    def __init__(self, indices: Sequence[int], generator: Generator | None = None) -> None:
+        self.indices, self.generator = indices, generator
+
+    def __iter__(self) -> Iterator[int]:
+        for position in current_generator(self.generator).permutation(len(self)).tolist():
+            yield self.indices[position]
+
+    def __len__(self) -> int:
+        return len(self.indices)
+
+
 class BatchSampler(Sampler[list[int]]):
     """Groups what another sampler yields into lists."""
 
     def __init__(self, sampler: Iterable[int], batch_size: int, drop_last: bool) -> None:
-        if isinstance(batch_size, bool) or not isinstance(batch_size, int) or batch_size <= 0:
-            raise ValueError(f"batch_size must be a whole number above 0, not {batch_size!r}.")
+        _require_count("batch_size", batch_size)
         self.sampler, self.batch_size, self.drop_last = sampler, batch_size, drop_last
 
     def __iter__(self) -> Iterator[list[int]]:

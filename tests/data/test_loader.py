@@ -1,0 +1,65 @@
+"""The loader's short cut for tensors. Its batches are compared with PyTorch's in tests/parity."""
+
+import pytest
+
+import tinygrad_edu as tg
+from tinygrad_edu.core.events import current_tracer
+from tinygrad_edu.utils.data import DataLoader, Subset, TensorDataset, random_split
+
+
+class Operations:
+    def __init__(self):
+        self.names = []
+
+    def computed(self, primitive, args, result):
+        self.names.append(primitive.name)
+
+    def read(self, tensor):
+        pass
+
+
+def squares(kind=TensorDataset):
+    return kind(tg.arange(20), tg.arange(20) ** 2)
+
+
+@pytest.mark.parametrize(
+    "choose",
+    [
+        lambda data: data,
+        lambda data: random_split(data, [0.5, 0.5])[0],
+        lambda data: Subset(Subset(data, tg.arange(5, 20)), range(10)),
+    ],
+)
+def test_a_shuffled_batch_takes_one_indexing_a_tensor(choose):
+    batches = iter(DataLoader(choose(squares()), batch_size=8, shuffle=True))
+    operations = Operations()
+    token = current_tracer.set(operations)
+    try:
+        x, y = next(batches)
+    finally:
+        current_tracer.reset(token)
+    assert operations.names == ["index", "index"]
+    assert len(set(x.tolist())) == 8 and tg.equal(x**2, y)
+
+
+def test_a_subclass_that_changes_its_samples_is_asked_for_each():
+    class Negated(TensorDataset):
+        def __getitem__(self, index):
+            return -super().__getitem__(index)[0]
+
+    class Doubled(Subset):
+        def __getitem__(self, index):
+            return 2 * super().__getitem__(index)
+
+    assert next(iter(DataLoader(Doubled(squares(Negated), [3, 4]), 2))).tolist() == [-6, -8]
+
+
+def test_changing_a_batch_leaves_the_data_set_alone():
+    data = squares()
+    next(iter(DataLoader(data, 20)))[0].zero_()
+    assert data.tensors[0].tolist() == list(range(20))
+
+
+def test_samples_of_different_shapes_are_named():
+    with pytest.raises(RuntimeError, match=r"\[2\] and \[3\].*collate_fn"):
+        next(iter(DataLoader([tg.ones(3), tg.ones(2)], 2)))

@@ -1,0 +1,118 @@
+"""What holds for every optimizer. Each one's numbers are in tests/parity."""
+
+import copy
+import io
+
+import numpy as np
+import pytest
+
+import tinygrad_edu as tg
+from tinygrad_edu import nn, optim
+
+CHOICES = [
+    ("SGD", dict(lr=0.1, momentum=0.9)),
+    ("Adam", dict(amsgrad=True, weight_decay=0.1)),
+    ("AdamW", {}),
+    ("Adamax", dict(maximize=True)),
+    ("NAdam", {}),
+    ("RAdam", dict(lr=0.1)),
+    ("Adagrad", dict(lr_decay=0.1, initial_accumulator_value=0.1)),
+    ("Adadelta", {}),
+    ("RMSprop", dict(momentum=0.5, centered=True)),
+]
+LBFGS = [
+    ("LBFGS", dict(lr=0.1, max_iter=3, history_size=4)),
+    ("LBFGS", dict(max_iter=3, line_search_fn="strong_wolfe")),
+]
+
+
+def start(name, options, dtype=tg.float32):
+    tg.manual_seed(0)
+    model = nn.Sequential(nn.Linear(3, 4), nn.Tanh(), nn.Linear(4, 1)).to(dtype)
+    return model, getattr(optim, name)(model.parameters(), **options)
+
+
+def train(model, optimizer, steps):
+    x = tg.linspace(-2, 2, 18, dtype=model[0].weight.dtype).reshape(6, 3)
+
+    def closure():
+        optimizer.zero_grad()
+        loss = (model(x) - x[:, :1].sin()).square().mean()
+        loss.backward()
+        return loss
+
+    for _ in range(steps):
+        optimizer.step(closure)
+    return [parameter.tolist() for parameter in model.parameters()]
+
+
+@pytest.mark.parametrize("dtype", [tg.float32, tg.float64])
+@pytest.mark.parametrize(("name", "options"), CHOICES + LBFGS)
+def test_resumes_from_a_file_with_the_same_bits(name, options, dtype):
+    model, optimizer = start(name, options, dtype)
+    train(model, optimizer, 3)
+    file = io.BytesIO()
+    tg.save([model.state_dict(), optimizer.state_dict()], file)
+    twins = copy.deepcopy((model, optimizer))
+    expected = train(model, optimizer, 4)
+
+    model, optimizer = start(name, {}, dtype)
+    weights, state = tg.load(io.BytesIO(file.getvalue()))
+    model.load_state_dict(weights)
+    optimizer.load_state_dict(state)
+    assert train(model, optimizer, 4) == expected
+    assert train(*twins, 4) == expected
+
+
+@pytest.mark.parametrize(("name", "options"), CHOICES)
+def test_packing_changes_no_bit(name, options):
+    model, _ = start(name, options)
+    apart = getattr(optim, name)([{"params": [p]} for p in model.parameters()], **options)
+    assert train(model, apart, 7) == train(*start(name, options), 7)
+
+
+@pytest.mark.parametrize(("name", "options"), CHOICES)
+def test_an_update_runs_on_tensors_as_on_arrays(name, options):
+    """As when it is traced: the learning rate and the step count are tensors too."""
+    _, optimizer = start(name, options)
+    settings = optimizer.param_groups[0]
+    traced = settings | {"lr": tg.tensor(settings["lr"], dtype=tg.float64)}
+    array, tensor, array_state, tensor_state = np.ones(3, np.float32), tg.ones(3), {}, {}
+    for step in range(8):
+        grad = tg.randn(3)
+        before = grad.tolist()
+        optimizer.update(array, grad.numpy(), array_state, settings)
+        optimizer.update(tensor, grad, tensor_state, traced)
+        assert grad.tolist() == before
+        if step == 0:
+            tensor_state = {key: tg.as_tensor(value) for key, value in tensor_state.items()}
+    np.testing.assert_allclose(tensor.numpy(), array, rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        dict(lr=0.01, history_size=3),
+        dict(line_search_fn="strong_wolfe"),
+        dict(line_search_fn="strong_wolfe", lr=30, max_iter=7, history_size=2),
+        dict(line_search_fn="strong_wolfe", lr=1e-3, max_iter=5),
+        dict(line_search_fn="strong_wolfe", lr=5, max_eval=3),
+    ],
+)
+def test_lbfgs_probes_the_points_that_pytorch_does(torch, options):
+    def losses_seen(framework):
+        w = framework.tensor([-1.2, 1.0, 0.3], dtype=framework.float64, requires_grad=True)
+        lbfgs, seen = framework.optim.LBFGS([w], **options), []
+
+        def rosenbrock():
+            lbfgs.zero_grad()
+            loss = (100 * (w[1:] - w[:-1] ** 2) ** 2 + (1 - w[:-1]) ** 2).sum()
+            loss.backward()
+            seen.append(loss.item())
+            return loss
+
+        for _ in range(4):
+            lbfgs.step(rosenbrock)
+        return seen
+
+    np.testing.assert_allclose(losses_seen(tg), losses_seen(torch), rtol=1e-4, atol=1e-9)
