@@ -1,0 +1,88 @@
+"""Making `import torch` give this package, and `import torchvision` our stand-in."""
+
+from __future__ import annotations
+
+import pkgutil
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from importlib.util import find_spec
+from types import ModuleType
+
+from tinygrad_edu.core.missing import no_such_name
+
+_OUR_NAMES = {"torchvision": "tinygrad_edu.compat.vision", "torch": "tinygrad_edu"}
+
+# Scripts import from these files of PyTorch's. Here their names live in the namespace around them.
+_INNER_FILES = {
+    "autograd": "grad_mode variable",
+    "distributions": "bernoulli categorical distribution kl normal uniform",
+    "nn.modules": "activation batchnorm container conv flatten loss normalization padding pooling "
+    "rnn sparse transformer upsampling",
+    "nn.utils": "clip_grad",
+    "optim": "adadelta adagrad adam adamax adamw lbfgs rmsprop sgd",
+    "utils.data": "dataloader dataset sampler",
+}
+
+
+def alias_torch() -> None:
+    """From here on, `import torch` and its submodules give this package, in this process.
+
+    `import torchvision` gives a small stand-in. Call this before anything imports PyTorch.
+    """
+    package = sys.modules["tinygrad_edu"]
+    if sys.modules.get("torch") not in (None, package):
+        raise RuntimeError(
+            "The real PyTorch is already imported, so `torch` cannot become tinygrad_edu. Call "
+            "`alias_torch()` before any `import torch`. In a notebook, restart the kernel first."
+        )
+    if _Importer not in sys.meta_path:
+        sys.meta_path.insert(0, _Importer)
+        sys.meta_path.append(_LastResort)
+    sys.modules["torch"] = package
+
+
+class _Importer:
+    """Answers each import under `torch` with the module of ours, not with a second copy of it."""
+
+    @classmethod
+    def find_spec(
+        cls, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        root, dot, rest = name.partition(".")
+        if root not in _OUR_NAMES:
+            return None
+        folder, _, file = rest.rpartition(".")
+        ours = _OUR_NAMES[root] + dot + rest
+        try:
+            find_spec(ours)
+        except ModuleNotFoundError:
+            if root != "torch" or file not in _INNER_FILES.get(folder, "").split():
+                raise
+            ours = f"tinygrad_edu.{folder.removesuffix('.modules')}"
+        return ModuleSpec(name, cls, loader_state=ours)  # type: ignore[arg-type]
+
+    @staticmethod
+    def create_module(spec: ModuleSpec) -> None:
+        """Let Python make a placeholder. It would overwrite the `__spec__` of a module of ours."""
+
+    @staticmethod
+    def exec_module(placeholder: ModuleType) -> None:
+        assert placeholder.__spec__ is not None
+        sys.modules[placeholder.__name__] = import_module(placeholder.__spec__.loader_state)
+
+
+class _LastResort:
+    """Asked when no file has the name, by `import torch.jit` and `from torch import jit` alike."""
+
+    @staticmethod
+    def find_spec(name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> None:
+        for theirs, ours in _OUR_NAMES.items():
+            if name.startswith(f"{ours}."):
+                owner, _, missing = name.rpartition(".")
+                known = getattr(sys.modules[owner], "__all__", None)
+                files = [file.name for file in pkgutil.iter_modules(path)]
+                owner = theirs + owner.removeprefix(ours)
+                reason = no_such_name(owner, missing, known or files)
+                raise ModuleNotFoundError(str(reason), name=f"{owner}.{missing}")
