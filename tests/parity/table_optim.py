@@ -113,6 +113,21 @@ for _ in range(3):
 w.detach(), opt.state_dict(), repr(opt), opt.defaults["lr"]
 """,
         "optim.SGD(nn.Linear(2, 2).named_parameters()).state_dict()",
+        """
+import copy, importlib
+required = importlib.import_module(optim.Optimizer.__module__).required
+class Own(optim.Optimizer):
+    def __setstate__(self, state):
+        super().__setstate__(state)
+opt = Own([{"params": [torch.ones(1)], "lr": 0.1}], {"lr": required})
+opt.state["calls"] = 3
+opt.load_state_dict(opt.state_dict())
+try:
+    opt.add_param_group({"params": [torch.ones(1)]})
+except ValueError:
+    opt.state["calls"] += 1
+copy.deepcopy(opt).state_dict()
+""",
         Raises(TypeError, "optim.Optimizer(torch.ones(2), {})"),
         Raises(TypeError, "optim.Optimizer([1.0], {})"),
         Raises(ValueError, "optim.Optimizer([], {})"),

@@ -24,6 +24,9 @@ Params: TypeAlias = Iterable[Tensor] | Iterable[dict[str, Any]] | Iterable[tuple
 State: TypeAlias = dict[str, Value]
 Settings: TypeAlias = dict[str, Any]
 
+required = object()
+"""The default of a setting that has none, for optimizers of your own."""
+
 
 class Optimizer:
     """Changes parameters so that the loss goes down. A subclass writes `update`, or all of `step`.
@@ -77,7 +80,8 @@ class Optimizer:
                 raise ValueError("A parameter appears in more than one group.")
         param_group["params"] = params
         for name, default in self.defaults.items():
-            param_group.setdefault(name, default)
+            if param_group.setdefault(name, default) is required:
+                raise ValueError(f"{type(self).__name__} needs a value for `{name}`.")
         self.param_groups.append(param_group)
 
     def zero_grad(self, set_to_none: bool = True) -> None:
@@ -121,6 +125,9 @@ class Optimizer:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_packs": {}}  # a copy of a pack would not share the state's memory
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+
     def update(self, param: Value, grad: Value, state: State, settings: Settings) -> None:
         """Change one parameter in place, and its `state`, which is empty the first time.
 
@@ -133,7 +140,7 @@ class Optimizer:
         """The settings and the state, with each parameter replaced by its number."""
         numbers = {param: i for i, param in enumerate(self._all_params())}
         return {
-            "state": {numbers[param]: state for param, state in self.state.items() if state},
+            "state": {numbers.get(key, key): state for key, state in self.state.items()},
             "param_groups": [
                 {name: value for name, value in group.items() if name != "params"}
                 | {"params": [numbers[param] for param in group["params"]]}
@@ -156,6 +163,9 @@ class Optimizer:
         params = dict(zip(numbers, self._all_params(), strict=True))
         self.state = defaultdict(dict)
         for number, state in saved["state"].items():
+            if number not in params:  # a subclass keeps this for the optimizer as a whole
+                self.state[number] = state
+                continue
             param = params[number]
             self.state[param] = {
                 name: value.to(param.dtype)

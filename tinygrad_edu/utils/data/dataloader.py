@@ -10,7 +10,12 @@ import numpy as np
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.apply import apply
-from tinygrad_edu.core.generator import Generator, using_generator
+from tinygrad_edu.core.generator import (
+    Generator,
+    current_generator,
+    default_generator,
+    using_generator,
+)
 from tinygrad_edu.primitives.indexing import INDEX, index
 from tinygrad_edu.utils.data.collate import default_collate, default_convert
 from tinygrad_edu.utils.data.dataset import IterableDataset, Sample, Subset, TensorDataset
@@ -98,7 +103,9 @@ class DataLoader(Generic[Sample]):
 
     def __iter__(self) -> Iterator[Any]:
         order = iter(self._order)
-        if not (self.persistent_workers and self._streams):
+        # Under a Trainer's own stream nothing carries over, so that its runs repeat and resume.
+        carries_over = self.persistent_workers and current_generator() is default_generator
+        if not (carries_over and self._streams):
             seed = draw_seed(self.generator)  # PyTorch draws it even if it has no workers
             self._streams = [Generator().manual_seed(seed + i) for i in range(self.num_workers)]
         if self._streams:
