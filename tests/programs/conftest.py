@@ -1,0 +1,1 @@
+collect_ignore = ["scripts"]  # importing one, to look for doctests, would run it
