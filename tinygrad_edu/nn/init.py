@@ -6,10 +6,35 @@ Too small, and the signal dies out on its way through the layers. Too large, and
 from __future__ import annotations
 
 import math
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.generator import Generator
 from tinygrad_edu.core.grad_mode import no_grad
+from tinygrad_edu.core.missing import no_such_name
+from tinygrad_edu.operations.comparison import where
+from tinygrad_edu.operations.creation import eye, from_numpy
+from tinygrad_edu.operations.sampling import randn, randperm
+
+__all__ = [
+    "calculate_gain",
+    "constant_",
+    "dirac_",
+    "eye_",
+    "kaiming_normal_",
+    "kaiming_uniform_",
+    "normal_",
+    "ones_",
+    "orthogonal_",
+    "sparse_",
+    "trunc_normal_",
+    "uniform_",
+    "xavier_normal_",
+    "xavier_uniform_",
+    "zeros_",
+]
 
 
 @no_grad()
@@ -112,3 +137,89 @@ def kaiming_normal_(
 ) -> Tensor:
     """He's choice, from a normal distribution."""
     return normal_(tensor, 0, _kaiming_std(tensor, a, mode, nonlinearity), generator)
+
+
+@no_grad()
+def trunc_normal_(
+    tensor: Tensor,
+    mean: float = 0.0,
+    std: float = 1.0,
+    a: float = -2.0,
+    b: float = 2.0,
+    generator: Generator | None = None,
+) -> Tensor:
+    """From a normal distribution, drawing again wherever a value falls outside [a, b]."""
+    if a >= b:
+        raise RuntimeError(f"trunc_normal_ needs a range that runs upwards, not from {a} to {b}.")
+    low, high = (math.erf((end - mean) / (std * math.sqrt(2))) for end in (a, b))
+    peak = (min(max(mean, a), b) - mean) / std
+
+    def draw() -> tuple[Tensor, Tensor]:
+        """Candidates, and which of them are refused."""
+        values = tensor.new_zeros(tensor.shape)
+        if (high - low) / 2 > 0.3:
+            normal_(values, mean, std, generator)
+            return values, (values < a) | (values > b)
+        # Few normal draws would land in the range. Draw evenly, and keep by the bell's height.
+        distance = (uniform_(values, a, b, generator) - mean) / std
+        luck = uniform_(values.clone(), generator=generator)
+        return values, luck.log() > (peak**2 - distance**2) / 2
+
+    chosen, refused = draw()
+    while refused.any():
+        values, refused_again = draw()
+        chosen, refused = where(refused, values, chosen), refused & refused_again
+    return tensor.copy_(chosen)
+
+
+def _require_dims(name: str, tensor: Tensor, least: int, most: float = math.inf) -> None:
+    if not least <= tensor.ndim <= most:
+        count = least if least == most else f"{least} or more"
+        raise ValueError(f"{name} is for weights of {count} dimensions, not {list(tensor.shape)}.")
+
+
+@no_grad()
+def orthogonal_(tensor: Tensor, gain: float = 1, generator: Generator | None = None) -> Tensor:
+    """Rows or columns of length `gain` at right angles, so a signal neither grows nor shrinks."""
+    _require_dims("orthogonal_", tensor, 2)
+    noise = randn(tensor.flatten(1).shape, dtype=tensor.dtype, generator=generator).numpy()
+    is_wide = noise.shape[0] < noise.shape[1]
+    q, r = np.linalg.qr(noise.T if is_wide else noise)
+    q = gain * q * np.sign(np.diag(r))  # without the signs, some directions would be favoured
+    return tensor.copy_(from_numpy(q.T if is_wide else q).reshape(tensor.shape))
+
+
+@no_grad()
+def eye_(tensor: Tensor) -> Tensor:
+    """The identity matrix, with which a `Linear` layer passes its input on."""
+    _require_dims("eye_", tensor, 2, 2)
+    return tensor.copy_(eye(tensor.shape[0], tensor.shape[1]))
+
+
+@no_grad()
+def dirac_(tensor: Tensor, groups: int = 1) -> Tensor:
+    """A 1 at the centre of each channel's own kernel, so a convolution passes its input on."""
+    _require_dims("dirac_", tensor, 3)
+    outputs, inputs, *kernel = tensor.shape
+    if outputs % groups:
+        raise ValueError(f"{outputs} output channels cannot be split into {groups} groups.")
+    centre = (..., *(size // 2 for size in kernel))
+    tensor.zero_()[centre] = eye(outputs // groups, inputs).repeat(groups, 1)
+    return tensor
+
+
+@no_grad()
+def sparse_(
+    tensor: Tensor, sparsity: float, std: float = 0.01, generator: Generator | None = None
+) -> Tensor:
+    """From a normal distribution, with the share `sparsity` of each column set to 0."""
+    _require_dims("sparse_", tensor, 2, 2)
+    for column in normal_(tensor, 0, std, generator).unbind(1):
+        column[randperm(len(column))[: math.ceil(sparsity * len(column))]] = 0
+    return tensor
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        raise no_such_name(__name__, name, __all__)

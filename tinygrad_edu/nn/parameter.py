@@ -1,9 +1,15 @@
-"""A tensor that a module learns."""
+"""The tensors that a module holds."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.core import dtypes
+from tinygrad_edu.core.devices import Device
 from tinygrad_edu.core.errors import require_tensor
+from tinygrad_edu.core.shapes import Size
+from tinygrad_edu.operations.creation import empty
 
 
 class Parameter(Tensor):
@@ -23,3 +29,68 @@ class Parameter(Tensor):
 
     def __repr__(self) -> str:
         return f"Parameter containing:\n{super().__repr__()}"
+
+
+class Buffer(Tensor):
+    """Set as a module's attribute, it is registered as by `register_buffer`."""
+
+    def __init__(self, data: Tensor | None = None, *, persistent: bool = True) -> None:
+        data = Tensor() if data is None else data
+        require_tensor(data, "Buffer")
+        self._array, self._version, self.persistent = data._array, data._version, persistent
+
+
+class Uninitialized(Tensor):
+    """A lazy layer's tensor, until the first input tells its shape."""
+
+    becomes: type[Tensor]
+
+    def materialize(
+        self, shape: Sequence[int], device: Device = None, dtype: dtypes.dtype | None = None
+    ) -> None:
+        """Take a shape. The object stays the same, so an optimizer may hold it already."""
+        self.data = empty(shape, device=device, dtype=dtype or self.dtype)
+        self.__class__ = self.becomes  # type: ignore[assignment]
+
+    def _too_early(self) -> str:
+        return (
+            "A lazy layer learns its sizes from its first input, and this one has had none. "
+            "Run one batch through the model first."
+        )
+
+    @property
+    def shape(self) -> Size:
+        raise RuntimeError(self._too_early())
+
+    def numel(self) -> int:
+        raise ValueError(self._too_early())
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}>"
+
+
+class UninitializedParameter(Uninitialized, Parameter):
+    """A `Parameter` with no shape yet."""
+
+    becomes = Parameter
+
+    def __init__(
+        self, requires_grad: bool = True, device: Device = None, dtype: dtypes.dtype | None = None
+    ) -> None:
+        super().__init__(empty(0, device=device, dtype=dtype), requires_grad)
+
+
+class UninitializedBuffer(Uninitialized, Buffer):
+    """A `Buffer` with no shape yet."""
+
+    becomes = Tensor
+
+    def __init__(
+        self,
+        requires_grad: bool = False,
+        device: Device = None,
+        dtype: dtypes.dtype | None = None,
+        persistent: bool = True,
+    ) -> None:
+        super().__init__(empty(0, device=device, dtype=dtype), persistent=persistent)
+        self.requires_grad_(requires_grad)

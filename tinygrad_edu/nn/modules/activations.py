@@ -3,12 +3,19 @@
 from __future__ import annotations
 
 from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.core import dtypes
+from tinygrad_edu.core.devices import Device
 from tinygrad_edu.nn import functional as F
+from tinygrad_edu.nn.modules.members import called_before_made
 from tinygrad_edu.nn.modules.module import Module
+from tinygrad_edu.nn.parameter import Parameter
+from tinygrad_edu.operations.creation import full
 
 
 class _MayWorkInPlace(Module):
     def __init__(self, inplace: bool = False) -> None:
+        if isinstance(inplace, Tensor):
+            raise called_before_made(self, inplace)
         super().__init__()
         self.inplace = inplace
 
@@ -44,6 +51,27 @@ class LeakyReLU(_MayWorkInPlace):
         return [f"negative_slope={self.negative_slope}"]
 
 
+class PReLU(Module):
+    """A `LeakyReLU` whose slope is learned: one in all, or one for each channel."""
+
+    def __init__(
+        self,
+        num_parameters: int = 1,
+        init: float = 0.25,
+        device: Device = None,
+        dtype: dtypes.dtype | None = None,
+    ) -> None:
+        super().__init__()
+        self.num_parameters = num_parameters
+        self.weight = Parameter(full([num_parameters], float(init), device=device, dtype=dtype))
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.prelu(input, self.weight)
+
+    def extra_repr(self) -> str:
+        return f"num_parameters={self.num_parameters}"
+
+
 class ELU(_MayWorkInPlace):
     """``x`` above 0 and ``alpha * (exp(x) - 1)`` below."""
 
@@ -56,6 +84,27 @@ class ELU(_MayWorkInPlace):
 
     def _settings(self) -> list[str]:
         return [f"alpha={self.alpha}"]
+
+
+class CELU(ELU):
+    """``x`` above 0 and ``alpha * (exp(x / alpha) - 1)`` below, which meet with no corner."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.celu(input, self.alpha, self.inplace)
+
+
+class SELU(_MayWorkInPlace):
+    """An `ELU` that is scaled to keep its input's mean at 0 and variance at 1."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.selu(input, self.inplace)
+
+
+class Mish(_MayWorkInPlace):
+    """``x * tanh(softplus(x))``."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.mish(input, self.inplace)
 
 
 class SiLU(_MayWorkInPlace):
@@ -114,8 +163,116 @@ class Softplus(Module):
         return f"beta={self.beta}, threshold={self.threshold}"
 
 
+class Softsign(Module):
+    """``x / (1 + |x|)``, between -1 and 1."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.softsign(input)
+
+
+class Tanhshrink(Module):
+    """``x - tanh(x)``."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.tanhshrink(input)
+
+
+# Activations made of straight lines
+
+
+class ReLU6(_MayWorkInPlace):
+    """``x``, held between 0 and 6."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.relu6(input, self.inplace)
+
+
+class Hardtanh(_MayWorkInPlace):
+    """``x``, held between `min_val` and `max_val`, which used to be spelled `*_value`."""
+
+    def __init__(
+        self,
+        min_val: float = -1.0,
+        max_val: float = 1.0,
+        inplace: bool = False,
+        min_value: float | None = None,
+        max_value: float | None = None,
+    ) -> None:
+        super().__init__(inplace)
+        self.min_val = min_val if min_value is None else min_value
+        self.max_val = max_val if max_value is None else max_value
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.hardtanh(input, self.min_val, self.max_val, self.inplace)
+
+    def _settings(self) -> list[str]:
+        return [f"min_val={self.min_val}", f"max_val={self.max_val}"]
+
+
+class Hardsigmoid(_MayWorkInPlace):
+    """``relu6(x + 3) / 6``."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.hardsigmoid(input, self.inplace)
+
+    def extra_repr(self) -> str:
+        return ""
+
+
+class Hardswish(_MayWorkInPlace):
+    """``x * relu6(x + 3) / 6``."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.hardswish(input, self.inplace)
+
+    def extra_repr(self) -> str:
+        return ""
+
+
+class Threshold(_MayWorkInPlace):
+    """``x`` above the threshold, and `value` elsewhere."""
+
+    def __init__(self, threshold: float, value: float, inplace: bool = False) -> None:
+        super().__init__(inplace)
+        self.threshold, self.value = threshold, value
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.threshold(input, self.threshold, self.value, self.inplace)
+
+    def _settings(self) -> list[str]:
+        return [f"threshold={self.threshold}", f"value={self.value}"]
+
+
+class _Shrink(Module):
+    def __init__(self, lambd: float = 0.5) -> None:
+        super().__init__()
+        self.lambd = lambd
+
+    def extra_repr(self) -> str:
+        return str(self.lambd)
+
+
+class Hardshrink(_Shrink):
+    """0 within ±`lambd`, and ``x`` outside."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.hardshrink(input, self.lambd)
+
+
+class Softshrink(_Shrink):
+    """``x``, moved towards 0 by up to `lambd`."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.softshrink(input, self.lambd)
+
+
+# Activations along a dimension
+
+
 class _AlongDim(Module):
     def __init__(self, dim: int | None = None) -> None:
+        if isinstance(dim, Tensor):
+            raise called_before_made(self, dim)
         super().__init__()
         self.dim = dim
 
@@ -135,3 +292,29 @@ class LogSoftmax(_AlongDim):
 
     def forward(self, input: Tensor) -> Tensor:
         return F.log_softmax(input, self.dim)
+
+
+class Softmin(_AlongDim):
+    """``softmax(-x)`` along `dim`."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.softmin(input, self.dim)
+
+
+class Softmax2d(Module):
+    """`Softmax` over the channels at each pixel."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.softmax(input, -3)
+
+
+class GLU(_AlongDim):
+    """``a * sigmoid(b)``, where a and b are the two halves of the input along `dim`."""
+
+    dim: int
+
+    def __init__(self, dim: int = -1) -> None:
+        super().__init__(dim)
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.glu(input, self.dim)

@@ -10,7 +10,7 @@ from collections.abc import Iterator, MutableMapping
 from typing import TYPE_CHECKING, Any
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.nn.parameter import Parameter
+from tinygrad_edu.nn.parameter import Buffer, Parameter
 
 if TYPE_CHECKING:
     from tinygrad_edu.nn.modules.module import Module
@@ -109,6 +109,9 @@ class HasMembers:
             kind = "parameter"
         elif isinstance(value, HasMembers) and old_kind != "parameter":
             kind = "module"
+        elif isinstance(value, Buffer) and old_kind in (None, "buffer"):
+            vars(self).pop(name, None)
+            return self.register_buffer(name, value, value.persistent)
         if kind is None:
             object.__setattr__(self, name, value)
         elif kind != old_kind:
@@ -137,9 +140,24 @@ def _wrong_kind(kind: str, name: str, value: Any) -> str:
             f"{value.__name__} is a class, where a {kind} is needed: write {value.__name__}(...)."
         )
     message = f"Cannot assign {type(value).__name__} as the {kind} {name!r}."
-    if kind == "parameter":
+    if kind == "module" and isinstance(value, list | tuple):
+        message += " Spread a list out, as in `nn.Sequential(*layers)`, or use nn.ModuleList."
+    elif kind == "module" and callable(value):
+        message += " A function has a layer that stands for it, as nn.ReLU() does for relu."
+    elif kind == "parameter":
         message += (
             " Wrap it in nn.Parameter(...), or keep the parameter and change its values with "
             f"`.{name}.copy_(...)` inside `with no_grad():`."
         )
     return message
+
+
+def called_before_made(layer: object, argument: object) -> TypeError:
+    """The error for an argument that a layer's `__init__` has no use for."""
+    name = type(layer).__name__
+    if isinstance(argument, Tensor):
+        return TypeError(
+            f"{name} is a class, and was called on a tensor. Make the layer first, with "
+            f"`layer = {name}()`, and then call `layer(x)`."
+        )
+    return TypeError(f"Module.__init__ takes no arguments, but {name} passed it {argument!r}.")

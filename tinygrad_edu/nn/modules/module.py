@@ -11,9 +11,9 @@ from tinygrad_edu.core import dtypes, events
 from tinygrad_edu.core.devices import Device
 from tinygrad_edu.core.provenance import current_scope, is_ours, user_place
 from tinygrad_edu.nn.modules.hooks import HasHooks
-from tinygrad_edu.nn.modules.members import HasMembers
+from tinygrad_edu.nn.modules.members import HasMembers, called_before_made
 from tinygrad_edu.nn.modules.state import IncompatibleKeys, load_state
-from tinygrad_edu.nn.parameter import Parameter
+from tinygrad_edu.nn.parameter import Parameter, Uninitialized
 from tinygrad_edu.operations.conversion import wanted_dtype
 from tinygrad_edu.operations.gradients import clear_grads
 
@@ -34,7 +34,9 @@ class Module(HasMembers, HasHooks):
 
     training: bool
 
-    def __init__(self) -> None:
+    def __init__(self, *args: Any) -> None:
+        if args:
+            raise called_before_made(self, args[0])
         super().__init__()
         self.training = True
 
@@ -122,9 +124,9 @@ class Module(HasMembers, HasHooks):
         """The modules directly inside this one."""
         return (child for _, child in self.named_children())
 
-    def modules(self) -> Iterator[Module]:
+    def modules(self, remove_duplicate: bool = True) -> Iterator[Module]:
         """This module and all those inside it."""
-        return (module for _, module in self.named_modules())
+        return (module for _, module in self.named_modules(remove_duplicate=remove_duplicate))
 
     def parameters(self, recurse: bool = True) -> Iterator[Parameter]:
         """Everything that training changes. This is what an optimizer takes."""
@@ -133,6 +135,26 @@ class Module(HasMembers, HasHooks):
     def buffers(self, recurse: bool = True) -> Iterator[Tensor]:
         """The tensors that are saved with the module but not learned."""
         return (buffer for _, buffer in self.named_buffers(recurse=recurse))
+
+    def get_submodule(self, target: str) -> Module:
+        """The module at a dotted path, such as ``"encoder.layers.0"``."""
+        return self._member_at(target, "module") if target else self
+
+    def get_parameter(self, target: str) -> Parameter:
+        """The parameter at a dotted path."""
+        return self._member_at(target, "parameter")  # type: ignore[no-any-return]
+
+    def get_buffer(self, target: str) -> Tensor:
+        """The buffer at a dotted path."""
+        return self._member_at(target, "buffer")  # type: ignore[no-any-return]
+
+    def _member_at(self, target: str, kind: str) -> Any:
+        path, _, name = target.rpartition(".")
+        owner = self.get_submodule(path)
+        if name not in owner._names[kind]:
+            known = ", ".join(owner._names[kind]) or "none"
+            raise AttributeError(f"{owner._get_name()} has no {kind} {name!r}. It has {known}.")
+        return vars(owner)[name]
 
     def apply(self, fn: Callable[[Module], object]) -> Self:
         """Call `fn` on every module inside this one, and then on this one."""
@@ -181,7 +203,7 @@ class Module(HasMembers, HasHooks):
             raise TypeError(f"A module's parameters must stay floats, and cannot become {dtype}.")
         for tensor in (*self.parameters(), *self.buffers()):
             if tensor.is_floating_point():
-                tensor.data = tensor.detach().to(dtype)
+                tensor.data = tensor.data.to(dtype)
                 tensor._grad = None if tensor._grad is None else tensor._grad.to(dtype)
         return self
 
@@ -193,9 +215,21 @@ class Module(HasMembers, HasHooks):
         """Convert to float64."""
         return self.to(dtypes.float64)
 
+    def half(self) -> Self:
+        """Convert to float16."""
+        return self.to(dtypes.float16)
+
+    def type(self, dst_type: Any) -> Self:
+        """Convert to a dtype, or to that of an old tensor type such as `FloatTensor`."""
+        return self.to(getattr(dst_type, "dtype", dst_type))
+
     def cpu(self) -> Self:
         """The module itself: it is on the CPU already."""
         return self
+
+    def cuda(self, device: Device = None) -> Self:
+        """Raises, as on a machine with no GPU, unless there is no tensor to move."""
+        return self.to("cuda") if [*self.parameters(), *self.buffers()] else self
 
     # Saving and showing
 
@@ -206,17 +240,21 @@ class Module(HasMembers, HasHooks):
         state: dict[str, Any] = OrderedDict() if destination is None else destination
         for name, tensor in (*self._parameters.items(), *self._buffers.items()):
             if tensor is not None and name not in self._unsaved_buffers:
-                state[prefix + name] = tensor if keep_vars else tensor.detach()
+                as_it_is = keep_vars or isinstance(tensor, Uninitialized)
+                state[prefix + name] = tensor if as_it_is else tensor.detach()
         for name, child in self._modules.items():
             if child is not None:
                 child.state_dict(destination=state, prefix=f"{prefix}{name}.", keep_vars=keep_vars)
         return state
 
     def load_state_dict(
-        self, state_dict: Mapping[str, Any], strict: bool = True
+        self, state_dict: Mapping[str, Any], strict: bool = True, assign: bool = False
     ) -> IncompatibleKeys:
-        """Copy in the values of a `state_dict`. If it does not fit, nothing changes."""
-        return load_state(type(self).__name__, self.state_dict(keep_vars=True), state_dict, strict)
+        """Copy in the values of a `state_dict`. If it does not fit, nothing changes.
+
+        With `assign`, the module takes the given tensors themselves in place of its own.
+        """
+        return load_state(self, state_dict, strict, assign)
 
     def extra_repr(self) -> str:
         """The settings that show between the brackets when the module is printed."""

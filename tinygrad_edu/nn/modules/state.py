@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.grad_mode import no_grad
+from tinygrad_edu.nn.parameter import Parameter, Uninitialized
+
+if TYPE_CHECKING:
+    from tinygrad_edu.nn.modules.module import Module
 
 
 class IncompatibleKeys(NamedTuple):
@@ -23,17 +27,23 @@ class IncompatibleKeys(NamedTuple):
 
 
 def load_state(
-    owner: str, own: Mapping[str, Tensor], given: Mapping[str, Any], strict: bool
+    module: Module, given: Mapping[str, Any], strict: bool, assign: bool
 ) -> IncompatibleKeys:
     if not isinstance(given, Mapping):
-        raise TypeError(f"Expected a state_dict, but got {type(given).__name__}.")
-    keys = IncompatibleKeys([k for k in own if k not in given], [k for k in given if k not in own])
-    shared = [key for key in own if key in given]
+        raise TypeError(
+            f"Expected a state_dict, but got {type(given).__name__}. Pass `other.state_dict()` "
+            "for a model, and `load(path)` for a file."
+        )
+    own, owner = module.state_dict(keep_vars=True), type(module).__name__
+    # Many published weights lack batch norm's counter, so PyTorch does without it.
+    missing = [k for k in own if k not in given and not k.endswith("num_batches_tracked")]
+    keys = IncompatibleKeys(missing, [k for k in given if k not in own])
+    shared = [key for key in own if key in given and not isinstance(given[key], Uninitialized)]
     problems = _key_problems(keys) if strict else []
     for key in shared:
         if not isinstance(given[key], Tensor):
             problems.append(f"{key} should be a tensor, but is {type(given[key]).__name__}.")
-        elif given[key].shape != own[key].shape:
+        elif not isinstance(own[key], Uninitialized) and given[key].shape != own[key].shape:
             problems.append(
                 f"size mismatch for {key}: the state_dict has {list(given[key].shape)}, and the "
                 f"model has {list(own[key].shape)}."
@@ -42,8 +52,20 @@ def load_state(
         raise RuntimeError("\n\t".join([f"Error(s) in loading state_dict for {owner}:", *problems]))
     with no_grad():
         for key in shared:
-            own[key].copy_(given[key])
+            if isinstance(own[key], Uninitialized):
+                own[key].materialize(given[key].shape)
+            if assign:
+                _replace(module, key, own[key], given[key])
+            else:
+                own[key].copy_(given[key])
     return keys
+
+
+def _replace(module: Module, key: str, old: Tensor, new: Tensor) -> None:
+    path, _, name = key.rpartition(".")
+    if isinstance(old, Parameter):
+        new = Parameter(new, old.requires_grad)
+    setattr(module.get_submodule(path), name, new)
 
 
 def _key_problems(keys: IncompatibleKeys) -> list[str]:
@@ -53,6 +75,8 @@ def _key_problems(keys: IncompatibleKeys) -> list[str]:
         if names:
             listed = ", ".join(f'"{name}"' for name in names)
             problems.append(f"{kind} key(s) in state_dict: {listed}.")
+    if unexpected and all(str(name).removeprefix("module.") in missing for name in unexpected):
+        problems.append("It was saved from a DataParallel: save `model.module.state_dict()`.")
     for name in unexpected[:5]:
         for nearest in difflib.get_close_matches(str(name), missing, n=1):
             problems.append(f'The nearest name to "{name}" in the model is "{nearest}".')

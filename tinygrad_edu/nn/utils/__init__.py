@@ -1,0 +1,28 @@
+"""Tools that work on a model's parameters and gradients."""
+
+from typing import TYPE_CHECKING
+
+from tinygrad_edu.core.missing import no_such_name
+from tinygrad_edu.nn.utils import rnn
+from tinygrad_edu.nn.utils.clipping import (
+    clip_grad_norm,
+    clip_grad_norm_,
+    clip_grad_value_,
+    get_total_norm,
+)
+from tinygrad_edu.nn.utils.vectors import parameters_to_vector, vector_to_parameters
+
+__all__ = [
+    "clip_grad_norm",
+    "clip_grad_norm_",
+    "clip_grad_value_",
+    "get_total_norm",
+    "parameters_to_vector",
+    "rnn",
+    "vector_to_parameters",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        raise no_such_name(__name__, name, __all__)
