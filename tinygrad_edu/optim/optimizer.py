@@ -139,8 +139,9 @@ class Optimizer:
     def state_dict(self) -> dict[str, Any]:
         """The settings and the state, with each parameter replaced by its number."""
         numbers = {param: i for i, param in enumerate(self._all_params())}
+        kept = [(key, state) for key, state in self.state.items() if key not in numbers or state]
         return {
-            "state": {numbers.get(key, key): state for key, state in self.state.items()},
+            "state": {numbers.get(key, key): state for key, state in kept},
             "param_groups": [
                 {name: value for name, value in group.items() if name != "params"}
                 | {"params": [numbers[param] for param in group["params"]]}
