@@ -18,17 +18,33 @@ from tinygrad_edu.operations import (
     arithmetic,
     comparison,
     conversion,
+    counting,
     creation,
+    diagonals,
     elementwise,
     gradients,
     indexing,
     inplace,
     joining,
+    linear_algebra,
     matrices,
+    norms,
     printing,
+    properties,
+    random_fills,
     reductions,
+    repeating,
     reshaping,
+    resizing,
+    rounding,
     sampling,
+    scans,
+    scattering,
+    sorting,
+    special,
+    statistics,
+    tensor_types,
+    trigonometry,
 )
 from tinygrad_edu.operations.inplace import in_place
 
@@ -52,14 +68,11 @@ class Tensor(TensorBase):
     tensor([2., 4.])
     """
 
-    def __init__(self, *args: Any) -> None:
-        """The old spellings ``Tensor(data)`` and ``Tensor(*sizes)``, which always give floats."""
-        if all(isinstance(arg, int | np.integer | Size) for arg in args):
-            self._array = creation.zeros(*args or [0])._array
-        else:
-            (data,) = args
-            self._array = conversion.array_from(data, dtypes.get_default_dtype())
-        self._version = Version()
+    def __init__(self, *args: Any, device: devices.Device = None) -> None:
+        """The old spellings ``Tensor(data)`` and ``Tensor(*sizes)``, which give floats."""
+        given = args[0] if len(args) == 1 and isinstance(args[0], Tensor) else None
+        dtype = dtypes.get_default_dtype() if given is None else given.dtype
+        vars(self).update(vars(tensor_types.from_data_or_sizes(dtype, args, device)))
 
     # What it is
 
@@ -79,7 +92,9 @@ class Tensor(TensorBase):
         return dtypes.dtype_of(self._array.dtype)
 
     device = devices.CPU
-    is_cuda = False
+    layout = properties.strided
+    is_cpu = True
+    is_cuda = is_sparse = False
 
     @overload
     def size(self, dim: None = None) -> Size: ...
@@ -93,13 +108,13 @@ class Tensor(TensorBase):
         """The number of dimensions."""
         return self._array.ndim
 
-    def numel(self) -> builtins.int:
-        """The number of elements."""
-        return self._array.size
-
-    def is_floating_point(self) -> builtins.bool:
-        """Whether the elements are floats."""
-        return self._array.dtype.kind == "f"
+    ndimension = dim
+    numel = nelement = properties.numel
+    is_floating_point = properties.is_floating_point
+    is_complex = properties.is_complex
+    element_size = properties.element_size
+    stride = properties.stride
+    data_ptr = properties.data_ptr
 
     # Its place in the graph
 
@@ -156,14 +171,25 @@ class Tensor(TensorBase):
     # Arithmetic
 
     add = __add__ = arithmetic.add
-    sub = __sub__ = arithmetic.sub
-    mul = __mul__ = arithmetic.mul
-    div = __truediv__ = arithmetic.div
+    addcdiv = arithmetic.addcdiv
+    addcmul = arithmetic.addcmul
+    clamp = clip = arithmetic.clamp
+    clamp_max = arithmetic.clamp_max
+    clamp_min = arithmetic.clamp_min
+    div = divide = __truediv__ = arithmetic.div
     floor_divide = __floordiv__ = arithmetic.floor_divide
-    remainder = __mod__ = arithmetic.remainder
+    fmax = arithmetic.fmax
+    fmin = arithmetic.fmin
+    fmod = arithmetic.fmod
+    lerp = arithmetic.lerp
+    maximum = arithmetic.maximum
+    minimum = arithmetic.minimum
+    mul = multiply = __mul__ = arithmetic.mul
+    neg = negative = __neg__ = arithmetic.neg
     pow = __pow__ = arithmetic.pow
-    neg = __neg__ = arithmetic.neg
-    matmul = __matmul__ = matrices.matmul
+    remainder = __mod__ = arithmetic.remainder
+    sub = subtract = __sub__ = arithmetic.sub
+    true_divide = arithmetic.true_divide
     __radd__ = _reflected(arithmetic.add)
     __rsub__ = _reflected(arithmetic.sub)
     __rmul__ = _reflected(arithmetic.mul)
@@ -171,54 +197,114 @@ class Tensor(TensorBase):
     __rfloordiv__ = _reflected(arithmetic.floor_divide)
     __rmod__ = _reflected(arithmetic.remainder)
     __rpow__ = _reflected(arithmetic.pow)
-    __rmatmul__ = _reflected(matrices.matmul)
-    maximum = arithmetic.maximum
-    minimum = arithmetic.minimum
-    clamp = arithmetic.clamp
+
+    # Products and linear algebra
+
+    addmm = matrices.addmm
+    addmv = matrices.addmv
+    addr = matrices.addr
+    baddbmm = matrices.baddbmm
+    bmm = matrices.bmm
+    cross = matrices.cross
+    dot = matrices.dot
+    inner = matrices.inner
+    kron = matrices.kron
+    matmul = __matmul__ = matrices.matmul
     mm = matrices.mm
     mv = matrices.mv
-    bmm = matrices.bmm
-    dot = matrices.dot
-    outer = matrices.outer
+    outer = ger = matrices.outer
+    det = linear_algebra.det
+    inverse = linear_algebra.inverse
+    logdet = linear_algebra.logdet
+    matrix_power = linear_algebra.matrix_power
+    pinverse = linear_algebra.pinverse
+    slogdet = linear_algebra.slogdet
+    svd = linear_algebra.svd_of_old
+    dist = norms.dist
+    norm = norms.norm
+    renorm = norms.renorm
+    __rmatmul__ = _reflected(matrices.matmul)
 
     # Element by element
 
-    abs = __abs__ = elementwise.abs
+    abs = absolute = __abs__ = elementwise.abs
     cos = elementwise.cos
     erf = elementwise.erf
     exp = elementwise.exp
-    floor = elementwise.floor
     log = elementwise.log
     log1p = elementwise.log1p
     reciprocal = elementwise.reciprocal
     relu = elementwise.relu
+    rsqrt = elementwise.rsqrt
     sigmoid = elementwise.sigmoid
-    sign = elementwise.sign
+    sign = sgn = elementwise.sign
     sin = elementwise.sin
     sqrt = elementwise.sqrt
     square = elementwise.square
     tanh = elementwise.tanh
+    ceil = rounding.ceil
+    floor = rounding.floor
+    frac = rounding.frac
+    round = rounding.round
+    trunc = fix = rounding.trunc
+    acos = arccos = trigonometry.acos
+    acosh = arccosh = trigonometry.acosh
+    asin = arcsin = trigonometry.asin
+    asinh = arcsinh = trigonometry.asinh
+    atan = arctan = trigonometry.atan
+    atan2 = arctan2 = trigonometry.atan2
+    atanh = arctanh = trigonometry.atanh
+    cosh = trigonometry.cosh
+    deg2rad = trigonometry.deg2rad
+    hypot = trigonometry.hypot
+    rad2deg = trigonometry.rad2deg
+    sinc = trigonometry.sinc
+    sinh = trigonometry.sinh
+    tan = trigonometry.tan
+    digamma = special.digamma
+    erfc = special.erfc
+    erfinv = special.erfinv
+    exp2 = special.exp2
+    expm1 = special.expm1
+    lgamma = special.lgamma
+    log10 = special.log10
+    log2 = special.log2
+    logaddexp = special.logaddexp
+    logit = special.logit
+    xlogy = special.xlogy
 
     # Comparisons and masks
 
     eq = comparison.eq
-    ne = comparison.ne
-    lt = __lt__ = comparison.lt
-    le = __le__ = comparison.le
-    gt = __gt__ = comparison.gt
-    ge = __ge__ = comparison.ge
+    ne = not_equal = comparison.ne
+    lt = less = __lt__ = comparison.lt
+    le = less_equal = __le__ = comparison.le
+    gt = greater = __gt__ = comparison.gt
+    ge = greater_equal = __ge__ = comparison.ge
     bitwise_and = __and__ = __rand__ = comparison.bitwise_and
     bitwise_or = __or__ = __ror__ = comparison.bitwise_or
     bitwise_xor = __xor__ = __rxor__ = comparison.bitwise_xor
     bitwise_not = __invert__ = comparison.bitwise_not
+    bitwise_left_shift = __lshift__ = comparison.bitwise_left_shift
+    bitwise_right_shift = __rshift__ = comparison.bitwise_right_shift
+    logical_and = comparison.logical_and
+    logical_not = comparison.logical_not
+    logical_or = comparison.logical_or
+    logical_xor = comparison.logical_xor
     allclose = comparison.allclose
+    argwhere = comparison.argwhere
     equal = comparison.equal
     isclose = comparison.isclose
     isfinite = comparison.isfinite
     isinf = comparison.isinf
     isnan = comparison.isnan
+    isneginf = comparison.isneginf
+    isposinf = comparison.isposinf
     masked_fill = comparison.masked_fill
+    masked_select = comparison.masked_select
+    nan_to_num = comparison.nan_to_num
     nonzero = comparison.nonzero
+    where = comparison.where_method
 
     def __eq__(self, other: Any) -> Tensor:  # type: ignore[override]
         return self.eq(other) if isinstance(other, _COMPARABLE) else NotImplemented  # type: ignore[arg-type]
@@ -247,34 +333,74 @@ class Tensor(TensorBase):
     std = reductions.std
     sum = reductions.sum
     var = reductions.var
+    aminmax = statistics.aminmax
+    corrcoef = statistics.corrcoef
+    cov = statistics.cov
+    median = statistics.median
+    mode = statistics.mode
+    nanmean = statistics.nanmean
+    nanmedian = statistics.nanmedian
+    nanquantile = statistics.nanquantile
+    nansum = statistics.nansum
+    quantile = statistics.quantile
+    cummax = scans.cummax
+    cummin = scans.cummin
+    cumprod = scans.cumprod
+    diff = scans.diff
+    logcumsumexp = scans.logcumsumexp
+    argsort = sorting.argsort
+    kthvalue = sorting.kthvalue
+    sort = sorting.sort
+    topk = sorting.topk
+    bincount = counting.bincount
+    count_nonzero = counting.count_nonzero
+    histc = counting.histc
+    unique = counting.unique
+    unique_consecutive = counting.unique_consecutive
 
     # Shapes and pieces
 
     clone = reshaping.clone
     contiguous = reshaping.contiguous
-    expand = reshaping.expand
+    expand = broadcast_to = reshaping.expand
     expand_as = reshaping.expand_as
     flatten = reshaping.flatten
     flip = reshaping.flip
     is_contiguous = reshaping.is_contiguous
-    movedim = reshaping.movedim
+    movedim = moveaxis = reshaping.movedim
     permute = reshaping.permute
+    ravel = reshaping.ravel
     repeat = reshaping.repeat
     reshape = reshaping.reshape
     reshape_as = reshaping.reshape_as
     squeeze = reshaping.squeeze
+    swapaxes = reshaping.swapaxes
     t = reshaping.t
-    transpose = reshaping.transpose
+    transpose = swapdims = reshaping.transpose
     unflatten = reshaping.unflatten
+    unfold = reshaping.unfold
     unsqueeze = reshaping.unsqueeze
     view = reshaping.view
     view_as = reshaping.view_as
+    fliplr = repeating.fliplr
+    flipud = repeating.flipud
+    repeat_interleave = repeating.repeat_interleave
+    roll = repeating.roll
+    rot90 = repeating.rot90
+    tile = repeating.tile
+    diag = diagonals.diag
+    diag_embed = diagonals.diag_embed
+    diagflat = diagonals.diagflat
+    diagonal = diagonals.diagonal
+    trace = diagonals.trace
+    tril = diagonals.tril
+    triu = diagonals.triu
     chunk = joining.chunk
+    hsplit = joining.hsplit
     split = joining.split_method
+    tensor_split = joining.tensor_split
     unbind = joining.unbind
-    __getitem__ = indexing.getitem
-    gather = indexing.gather
-    index_select = indexing.index_select
+    vsplit = joining.vsplit
 
     @property
     def T(self) -> Tensor:
@@ -286,45 +412,165 @@ class Tensor(TensorBase):
         """A view with the last two dimensions swapped."""
         return self.transpose(-2, -1)
 
+    # Picking and placing
+
+    __getitem__ = indexing.getitem
+    gather = indexing.gather
+    index_select = indexing.index_select
+    narrow = indexing.narrow
+    select = indexing.select
+    take = indexing.take
+    take_along_dim = indexing.take_along_dim
+    index_add = scattering.index_add
+    index_copy = scattering.index_copy
+    index_fill = scattering.index_fill
+    index_put = scattering.index_put
+    masked_scatter = scattering.masked_scatter
+    scatter = scattering.scatter
+    scatter_add = scattering.scatter_add
+    scatter_reduce = scattering.scatter_reduce
+
+    # Random draws
+
+    bernoulli = sampling.bernoulli
+    multinomial = sampling.multinomial
+    bernoulli_ = random_fills.bernoulli_
+    cauchy_ = random_fills.cauchy_
+    exponential_ = random_fills.exponential_
+    geometric_ = random_fills.geometric_
+    normal_ = random_fills.normal_
+    random_ = random_fills.random_
+    uniform_ = random_fills.uniform_
+
     # In place
 
     __setitem__ = inplace.setitem
     copy_ = inplace.copy_
     fill_ = inplace.fill_
     zero_ = inplace.zero_
-    normal_ = sampling.normal_
-    uniform_ = sampling.uniform_
+    fill_diagonal_ = diagonals.fill_diagonal_
+    resize_ = resizing.resize_
+    squeeze_ = resizing.reshapes_in_place(reshaping.squeeze)
+    swapaxes_ = resizing.reshapes_in_place(reshaping.swapaxes)
+    t_ = resizing.reshapes_in_place(reshaping.t)
+    transpose_ = swapdims_ = resizing.reshapes_in_place(reshaping.transpose)
+    unsqueeze_ = resizing.reshapes_in_place(reshaping.unsqueeze)
     add_ = __iadd__ = in_place(arithmetic.add)
-    sub_ = __isub__ = in_place(arithmetic.sub)
-    mul_ = __imul__ = in_place(arithmetic.mul)
-    div_ = __itruediv__ = in_place(arithmetic.div)
+    addcdiv_ = in_place(arithmetic.addcdiv)
+    addcmul_ = in_place(arithmetic.addcmul)
+    clamp_ = clip_ = in_place(arithmetic.clamp)
+    clamp_max_ = in_place(arithmetic.clamp_max)
+    clamp_min_ = in_place(arithmetic.clamp_min)
+    div_ = divide_ = __itruediv__ = in_place(arithmetic.div)
     floor_divide_ = __ifloordiv__ = in_place(arithmetic.floor_divide)
-    remainder_ = __imod__ = in_place(arithmetic.remainder)
+    fmod_ = in_place(arithmetic.fmod)
+    lerp_ = in_place(arithmetic.lerp)
+    mul_ = multiply_ = __imul__ = in_place(arithmetic.mul)
+    neg_ = negative_ = in_place(arithmetic.neg)
     pow_ = __ipow__ = in_place(arithmetic.pow)
+    remainder_ = __imod__ = in_place(arithmetic.remainder)
+    sub_ = subtract_ = __isub__ = in_place(arithmetic.sub)
+    true_divide_ = in_place(arithmetic.true_divide)
+    addmm_ = in_place(matrices.addmm)
+    addmv_ = in_place(matrices.addmv)
+    addr_ = in_place(matrices.addr)
+    baddbmm_ = in_place(matrices.baddbmm)
+    renorm_ = in_place(norms.renorm)
+    abs_ = absolute_ = in_place(elementwise.abs)
+    cos_ = in_place(elementwise.cos)
+    erf_ = in_place(elementwise.erf)
+    exp_ = in_place(elementwise.exp)
+    log_ = in_place(elementwise.log)
+    log1p_ = in_place(elementwise.log1p)
+    reciprocal_ = in_place(elementwise.reciprocal)
+    relu_ = in_place(elementwise.relu)
+    rsqrt_ = in_place(elementwise.rsqrt)
+    sigmoid_ = in_place(elementwise.sigmoid)
+    sign_ = sgn_ = in_place(elementwise.sign)
+    sin_ = in_place(elementwise.sin)
+    sqrt_ = in_place(elementwise.sqrt)
+    square_ = in_place(elementwise.square)
+    tanh_ = in_place(elementwise.tanh)
+    ceil_ = in_place(rounding.ceil)
+    floor_ = in_place(rounding.floor)
+    frac_ = in_place(rounding.frac)
+    round_ = in_place(rounding.round)
+    trunc_ = fix_ = in_place(rounding.trunc)
+    acos_ = arccos_ = in_place(trigonometry.acos)
+    acosh_ = arccosh_ = in_place(trigonometry.acosh)
+    asin_ = arcsin_ = in_place(trigonometry.asin)
+    asinh_ = arcsinh_ = in_place(trigonometry.asinh)
+    atan_ = arctan_ = in_place(trigonometry.atan)
+    atan2_ = arctan2_ = in_place(trigonometry.atan2)
+    atanh_ = arctanh_ = in_place(trigonometry.atanh)
+    cosh_ = in_place(trigonometry.cosh)
+    deg2rad_ = in_place(trigonometry.deg2rad)
+    hypot_ = in_place(trigonometry.hypot)
+    rad2deg_ = in_place(trigonometry.rad2deg)
+    sinc_ = in_place(trigonometry.sinc)
+    sinh_ = in_place(trigonometry.sinh)
+    tan_ = in_place(trigonometry.tan)
+    digamma_ = in_place(special.digamma)
+    erfc_ = in_place(special.erfc)
+    erfinv_ = in_place(special.erfinv)
+    exp2_ = in_place(special.exp2)
+    expm1_ = in_place(special.expm1)
+    lgamma_ = in_place(special.lgamma)
+    log10_ = in_place(special.log10)
+    log2_ = in_place(special.log2)
+    logit_ = in_place(special.logit)
+    xlogy_ = in_place(special.xlogy)
+    eq_ = in_place(comparison.eq)
+    ne_ = not_equal_ = in_place(comparison.ne)
+    lt_ = less_ = in_place(comparison.lt)
+    le_ = less_equal_ = in_place(comparison.le)
+    gt_ = greater_ = in_place(comparison.gt)
+    ge_ = greater_equal_ = in_place(comparison.ge)
     bitwise_and_ = __iand__ = in_place(comparison.bitwise_and)
     bitwise_or_ = __ior__ = in_place(comparison.bitwise_or)
     bitwise_xor_ = __ixor__ = in_place(comparison.bitwise_xor)
-    clamp_ = in_place(arithmetic.clamp)
-    exp_ = in_place(elementwise.exp)
+    bitwise_not_ = in_place(comparison.bitwise_not)
+    bitwise_left_shift_ = __ilshift__ = in_place(comparison.bitwise_left_shift)
+    bitwise_right_shift_ = __irshift__ = in_place(comparison.bitwise_right_shift)
+    logical_and_ = in_place(comparison.logical_and)
+    logical_not_ = in_place(comparison.logical_not)
+    logical_or_ = in_place(comparison.logical_or)
+    logical_xor_ = in_place(comparison.logical_xor)
     masked_fill_ = in_place(comparison.masked_fill)
-    neg_ = in_place(arithmetic.neg)
-    relu_ = in_place(elementwise.relu)
-    sigmoid_ = in_place(elementwise.sigmoid)
-    tanh_ = in_place(elementwise.tanh)
+    nan_to_num_ = in_place(comparison.nan_to_num)
+    cumsum_ = in_place(reductions.cumsum)
+    cumprod_ = in_place(scans.cumprod)
+    tril_ = in_place(diagonals.tril)
+    triu_ = in_place(diagonals.triu)
+    index_add_ = in_place(scattering.index_add)
+    index_copy_ = in_place(scattering.index_copy)
+    index_fill_ = in_place(scattering.index_fill)
+    index_put_ = in_place(scattering.index_put)
+    masked_scatter_ = in_place(scattering.masked_scatter)
+    scatter_ = in_place(scattering.scatter)
+    scatter_add_ = in_place(scattering.scatter_add)
+    scatter_reduce_ = in_place(scattering.scatter_reduce)
 
     # Other dtypes, NumPy and Python
 
     to = conversion.to
+    cuda = conversion.cuda
+    type = tensor_types.type
     type_as = conversion.type_as
     half = conversion.converter(dtypes.float16)
     float = conversion.converter(dtypes.float32)
     double = conversion.converter(dtypes.float64)
     byte = conversion.converter(dtypes.uint8)
+    char = conversion.converter(dtypes.int8)
     short = conversion.converter(dtypes.int16)
     int = conversion.converter(dtypes.int32)
     long = conversion.converter(dtypes.int64)
     bool = conversion.converter(dtypes.bool)
+    new = tensor_types.new
+    new_empty = creation.new_empty
+    new_full = creation.new_full
     new_ones = creation.new_ones
+    new_tensor = creation.new_tensor
     new_zeros = creation.new_zeros
     item = conversion.item
     numpy = conversion.numpy

@@ -91,4 +91,58 @@ TABLE = merged(
         ],
         "default_generator": ["torch.default_generator.manual_seed(5); torch.rand(2)"],
     },
+    forms("new_full", "ints(3, 2), (2,), 1.5", "x(2), [1, 2], 3, dtype=torch.int32"),
+    forms("new_tensor", "x(2).double(), [1, 2]", "ints(3, 2), [[1.5]]"),
+    forms("zeros_like clone", "x(2, 3).T, memory_format=torch.preserve_format"),
+    forms("logspace", "-2, 1, 4", "0, 3, steps=4, base=2, dtype=torch.float64"),
+    forms("randint_like", "x(2, 3), 10", "ints(3, 5), -3, 3", "x(4), high=3"),
+    forms(
+        "multinomial",
+        "positive(9), 1",
+        "positive(4, 9), 5",
+        "positive(3, 5), 20, replacement=True",
+        f"positive(5).double(), num_samples=1, replacement=True, {OWN_STREAM}",
+        Raises(RuntimeError, "positive(3), 4"),
+        Raises(RuntimeError, "x(9), 1"),
+        Raises(RuntimeError, "torch.zeros(3), 1"),
+        Raises(RuntimeError, "torch.tensor([1, np.nan]), 1"),
+    ),
+    {
+        "Tensor.new_empty": ["a = ints(3, 2).new_empty(2, 3); a.shape, a.dtype"],
+        "Tensor.bernoulli": ["between(0, 1, 9).detach().bernoulli(), torch.ones(9).bernoulli(0.3)"],
+        "Tensor.bernoulli_": [
+            "torch.empty(9).bernoulli_(), ints(2, 20).bernoulli_(0.2)",
+            "torch.empty(4, 3).bernoulli_(between(0, 1, 3).detach())",
+        ],
+        "Tensor.random_": [
+            "a = torch.empty(5); a.random_(7).clone(), a.random_(-3, to=9)",
+            "torch.empty(5).random_(to=3)",
+            "ints(2, 3).random_().tolist(), ints(2, 3).int().random_().tolist(), mask(9).random_()",
+            "torch.empty(3).random_(), torch.empty(3).double().random_()",
+        ],
+        "Tensor.exponential_": [
+            "torch.empty(3).exponential_(), torch.empty(20).double().exponential_(2)",
+            Raises(RuntimeError, "torch.empty(3).exponential_(0)"),
+        ],
+        "Tensor.geometric_": ["torch.empty(9).geometric_(0.3)"],
+        "Tensor.cauchy_": ["torch.empty(9).cauchy_(1, sigma=2)"],
+    },
+    {
+        name: [
+            f"out = torch.empty({shape}); torch.{name}({arguments}, out=out) is out, out"
+            for shape in ["0", "2, 2"]
+        ]
+        for names, arguments in [
+            ("add sub mul div matmul mm", "x(2, 2).detach(), x(2, 2).detach()"),
+            ("cat stack", "[torch.ones(2), torch.zeros(2)]"),
+            ("zeros ones rand randn arange", "3"),
+        ]
+        for name in names.split()
+    },
+    {
+        "add": [
+            Raises(RuntimeError, "torch.add(x(2), 1, out=torch.empty(2))"),
+            Raises(RuntimeError, "torch.add(torch.ones(2), 1, out=ints(2, 2))"),
+        ]
+    },
 )

@@ -5,6 +5,7 @@ from tests.parity.table import Raises
 
 ODD = "torch.tensor([0.0, -0.0, 0.5, -1.5, 2.5, 1.0, -1.0, np.inf, -np.inf, np.nan])"
 ZEROS = "x(3) * torch.tensor([0.0, 1.0, 0.0])"
+SMALL = "torch.tensor([1e-20, -1e-7, 1e-3], dtype=torch.float64)"
 PAIRS = [
     "x(2, 3), x(3)",
     "x(2, 1), x(3).double()",
@@ -16,11 +17,11 @@ PAIRS = [
 WITH_NUMBERS = [*PAIRS, "x(3), 1.5", "ints(9, 4) - 4, 3", "ints(9, 4), -2.5"]
 
 TABLE = merged(
-    forms("add sub", *WITH_NUMBERS, "x(3), x(3), alpha=0.5", "ints(5, 3), 2, alpha=3"),
+    forms("add sub subtract", *WITH_NUMBERS, "x(3), x(3), alpha=0.5", "ints(5, 3), 2, alpha=3"),
     forms("sub", Raises(RuntimeError, "mask(3), mask(3)")),
-    forms("mul", *WITH_NUMBERS, "mask(4), mask(4)", "mask(4), 2.0"),
+    forms("mul multiply", *WITH_NUMBERS, "mask(4), mask(4)", "mask(4), 2.0"),
     forms(
-        "div",
+        "div divide",
         *WITH_NUMBERS,
         f"{ODD}, 0",
         "x(6), 0.3, rounding_mode='floor'",
@@ -28,7 +29,7 @@ TABLE = merged(
         "ints(19, 9) - 9, -4, rounding_mode='trunc'",
         Raises(RuntimeError, "x(2), 2, rounding_mode='up'"),
     ),
-    forms("remainder", *WITH_NUMBERS, Raises(RuntimeError, "ints(3, 2), 0")),
+    forms("remainder fmod", *WITH_NUMBERS, Raises(RuntimeError, "ints(3, 2), 0")),
     forms("floor_divide", "x(5).detach(), 0.3", "ints(9, 6) - 4, 3"),
     forms(
         "pow",
@@ -39,9 +40,9 @@ TABLE = merged(
         "ints(5, 3), 0.5",
         Raises(RuntimeError, "ints(5, 3), -1"),
     ),
-    forms("maximum minimum", *PAIRS, f"{ZEROS}, {ZEROS}", f"{ODD}, torch.zeros(10)"),
+    forms("maximum minimum fmax fmin", *PAIRS, f"{ZEROS}, {ZEROS}", f"{ODD}, torch.zeros(10)"),
     forms(
-        "clamp",
+        "clamp clip",
         "x(9), -1, 1",
         "x(9), min=0",
         "x(9), max=x(9)",
@@ -51,10 +52,23 @@ TABLE = merged(
         f"{ODD}, 0, 1",
         Raises(RuntimeError, "x(3)"),
     ),
-    forms("neg abs sign floor square relu", "x(2, 3)", "ints(9, 5) - 4", ZEROS, ODD),
+    forms(
+        "neg negative abs absolute sign sgn square relu", "x(2, 3)", "ints(9, 5) - 4", ZEROS, ODD
+    ),
     forms("exp sin cos tanh sigmoid erf reciprocal", "x(2, 3)", "x(3).double()", "ints(4, 5)", ODD),
-    forms("log log1p sqrt", "positive(2, 3)", "positive().double()", "ints(4, 5)", ODD),
-    forms("eq ne lt le gt ge", "ints(3, 9), ints(3, 9)", *WITH_NUMBERS, f"{ODD}, {ODD}"),
+    forms(
+        "log log1p log2 log10 sqrt rsqrt",
+        "positive(2, 3)",
+        "positive().double()",
+        "ints(4, 5)",
+        ODD,
+    ),
+    forms(
+        "eq ne lt le gt ge not_equal less less_equal greater greater_equal",
+        "ints(3, 9), ints(3, 9)",
+        *WITH_NUMBERS,
+        f"{ODD}, {ODD}",
+    ),
     forms(
         "bitwise_and bitwise_or bitwise_xor",
         "mask(8), mask(8)",
@@ -62,7 +76,7 @@ TABLE = merged(
         Raises(RuntimeError, "x(3), x(3)"),
     ),
     forms("bitwise_not", "mask(4)", "ints(9, 4)", "ints(9, 4).byte()"),
-    forms("isnan isinf isfinite", ODD, "x(3)", "ints(3, 3)", "mask(3)"),
+    forms("isnan isinf isfinite isposinf isneginf", ODD, "x(3)", "ints(3, 3)", "mask(3)"),
     forms(
         "isclose allclose",
         f"{ODD}, {ODD}",
@@ -102,5 +116,48 @@ TABLE = merged(
             Raises(RuntimeError, "a = torch.ones(2, requires_grad=True); a += 1; a"),
             Raises(TypeError, "x(3) + [1, 2, 3]"),
         ],
+    },
+    forms("true_divide", *WITH_NUMBERS),
+    forms("clamp_min clamp_max", "x(9), 0.5", "x(9), x(9)", "ints(9, 5), 4"),
+    forms("addcmul addcdiv", "x(2, 3), x(3), positive(2, 1), value=0.3", "x(), x(3), positive(3)"),
+    forms("lerp", "x(3), x(3), 0.2", "x(3), x(2, 3), 0.9", "x(6), x(6), between(0, 1, 6)"),
+    forms("floor ceil round trunc fix", "x(9)", "ints(9, 5) - 4", ODD),
+    forms("round", "x(9) * 100, decimals=1", "x(9) * 100, decimals=-1"),
+    forms("frac", "x(9)", ODD),
+    forms(
+        "tan atan arctan sinh cosh asinh arcsinh expm1 exp2 erfc sinc deg2rad rad2deg",
+        "x(3).detach()",
+        "x(2, 3)",
+        "x(3).double()",
+        "ints(4, 5)",
+        ODD,
+    ),
+    forms("asin arcsin acos arccos atanh arctanh erfinv", ODD, "between(-1, 1, 9)", "ints(2, 4)"),
+    forms("acosh arccosh", ODD, "between(1, 9, 5)"),
+    forms("lgamma digamma", "between(-4, 9, 20)", "between(0, 1e4, 5).double()", "ints(5, 5)"),
+    forms("lgamma digamma", "torch.tensor([0, -2, np.inf, np.nan])"),
+    {
+        name: [f"torch.{name}({SMALL}) / {SMALL}"]
+        for name in ["expm1", "sinh", "asinh", "asin", "atanh", "erfinv"]
+    },
+    forms("atan2 arctan2", *PAIRS, f"{ZEROS}, {ZEROS}"),
+    forms("hypot logaddexp", "x(2, 3), x(3)", "x(3) * 1e20, x(3) * 1e20", f"{ODD}, {ODD}"),
+    forms("logit", "between(0, 1, 5)", "between(-1, 2, 9), eps=0.1", ODD),
+    forms("xlogy", "x(3), positive(3)", "x(3), 2.0", f"{ODD}[:, None], {ODD}"),
+    forms("nan_to_num", ODD, f"{ODD} * x(10).detach(), 1, 2, -3", "x(3)", "ints(3, 2)"),
+    forms("logical_and logical_or logical_xor", "mask(9), mask(9)", "ints(3, 2, 3), x(3)"),
+    forms("logical_not", "mask(4)", "ints(3, 4)", ODD),
+    forms(
+        "bitwise_left_shift bitwise_right_shift", "ints(99, 5) - 50, 2", "ints(99, 5), ints(4, 5)"
+    ),
+    forms(
+        "masked_select", "x(2, 3), mask(3)", "x(3), mask(2, 3)", Raises(RuntimeError, "x(3), x(3)")
+    ),
+    forms("argwhere", "mask(3, 4)"),
+    {
+        "Tensor.where": ["x(4).where(mask(4), x(4)), x(4).where(mask(4), 0)"],
+        "Tensor.__lshift__": ["a = ints(9, 3); a <<= 3; a >>= 1; a.__lshift__(1), a >> 1"],
+        "log2": ["torch.log2(2.0 ** torch.arange(60).double()).frac().any()"],
+        "log10": ["torch.log10(torch.tensor([1e3, 1e15], dtype=torch.float64)).floor()"],
     },
 )

@@ -6,6 +6,8 @@ from tests.parity.table import Raises
 DTYPES = (
     "bool uint8 int8 int16 int32 int64 float16 float32 float64 short int long half float double"
 )
+ATTRIBUTES = "shape ndim dtype device is_cpu is_cuda is_sparse is_leaf requires_grad"
+KINDS = ["Half", "Float", "Double", "Byte", "Char", "Short", "Int", "Long", "Bool"]
 LEAF = "w = torch.ones(2, requires_grad=True)"
 
 TABLE = merged(
@@ -17,13 +19,14 @@ TABLE = merged(
     },
     {
         f"Tensor.{name}": [f"positive(3).{name}(), ints(3, 3).{name}()"]
-        for name in ["half", "float", "double", "byte", "short", "int", "long", "bool"]
+        for name in ["half", "float", "double", "byte", "char", "short", "int", "long", "bool"]
     },
-    {
-        f"Tensor.{name}": [f"x(2, 3).{name}, ints(2).{name}"]
-        for name in ["shape", "ndim", "dtype", "device", "is_cuda", "is_leaf", "requires_grad"]
-    },
-    forms("dim numel is_floating_point cpu tolist detach", "x(2, 3)", "ints(3)"),
+    {f"Tensor.{name}": [f"x(2, 3).{name}, ints(2).{name}"] for name in ATTRIBUTES.split()},
+    forms(
+        "dim ndimension numel nelement element_size is_floating_point is_complex",
+        "x(2, 3)",
+        "ints(3)",
+    ),
     forms("size", "x(2, 3)", "x(2, 3), -1", "x(2, 3), dim=0", Raises(IndexError, "x(2), 1")),
     forms("item", "x(1, 1)", "ints(5)", "mask()", Raises(RuntimeError, "x(2)")),
     forms("numpy", "x(2).detach()", "x(2), force=True", Raises(RuntimeError, "x(2)")),
@@ -92,5 +95,70 @@ TABLE = merged(
         ],
         "Tensor.retain_grad": [f"{LEAF}; y = w * 2; y.retain_grad(); y.sum().backward(); y.grad"],
         "Tensor.register_hook": ["a = x(2); a.register_hook(lambda grad: grad * 2); a"],
+    },
+    forms("cpu tolist detach", "x(2, 3)", "ints(3)"),
+    forms("stride", "x(2, 3).T", "x(2, 3), 0", "x(3).expand(2, 3)"),
+    forms("cuda", Raises(AssertionError, "x(2)")),
+    forms("is_tensor", "x(2)", "np.ones(2)"),
+    forms(
+        "type",
+        "x(2)",
+        "ints(3, 2), torch.FloatTensor",
+        "x(2), 'torch.LongTensor'",
+        "x(2), dtype=torch.float64",
+        "ints(3, 2), torch.Tensor",
+        Raises(ValueError, "x(2), 'float'"),
+    ),
+    forms("new", "ints(3, 2), [1, 2]", "x(2)"),
+    forms("promote_types", "torch.uint8, torch.int8", "torch.int64, torch.float16"),
+    forms("result_type", "ints(3, 2), 1.5", "x(2), x().double()"),
+    {
+        f"{kind}Tensor": [
+            f"T = torch.{kind}Tensor; a = T([[1, 0]]); a, a.type(), T(2, 3).shape, T()",
+            f"torch.{kind}Tensor(np.ones(2))",
+            f"T = torch.{kind}Tensor; isinstance(x(2), T), isinstance(T(1), T), repr(T), T.dtype",
+        ]
+        for kind in KINDS
+    },
+    {name: [f"torch.{name}"] for name in ["e", "pi", "inf", "nan", "newaxis"]},
+    {name: [f"repr(torch.{name})"] for name in ["strided", "preserve_format", "contiguous_format"]},
+    {
+        "Tensor": [
+            "torch.Tensor(x(2)), torch.Tensor(ints(3, 2))",
+            Raises(TypeError, "torch.Tensor(1.5)"),
+        ],
+        "Tensor.data_ptr": [
+            "a = x(2, 3); a.data_ptr() == a.T.data_ptr(), a[1].data_ptr() - a.data_ptr()"
+        ],
+        "Tensor.layout": ["x(2).layout == torch.zeros(2, layout=torch.strided).layout"],
+        "layout": ["isinstance(torch.strided, torch.layout)"],
+        "memory_format": ["x(2, 3).T.clone(memory_format=torch.contiguous_format).stride()"],
+        "finfo": [
+            "f = torch.finfo(); f.eps, f.tiny, f.min, f.bits, repr(f)",
+            "repr(torch.finfo(torch.half))",
+            Raises(TypeError, "torch.finfo(torch.int32)"),
+        ],
+        "iinfo": [
+            "torch.iinfo(torch.int64).max, torch.iinfo(torch.uint8).min",
+            "repr(torch.iinfo(torch.int8))",
+            Raises(TypeError, "torch.iinfo(torch.float32)"),
+        ],
+        "set_default_tensor_type": [
+            "torch.set_default_tensor_type(torch.DoubleTensor); a = torch.ones(1)\n"
+            "torch.set_default_tensor_type('torch.FloatTensor'); a, torch.ones(1)"
+        ],
+        "set_default_device": ["torch.set_default_device(None)"],
+        "get_default_device": ["torch.get_default_device()"],
+    },
+    {
+        name: [
+            f"torch.{setter}({value!r}); seen = torch.{getter}(); torch.{setter}({usual!r}); seen"
+        ]
+        for setter, getter, value, usual in [
+            ("set_num_threads", "get_num_threads", 2, 1),
+            ("use_deterministic_algorithms", "are_deterministic_algorithms_enabled", True, False),
+            ("set_float32_matmul_precision", "get_float32_matmul_precision", "high", "highest"),
+        ]
+        for name in (setter, getter)
     },
 )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -82,6 +82,19 @@ def remainder(input: Operand, other: Operand) -> Tensor:
     return apply(arithmetic.remainder, input, other)
 
 
+@composite
+def fmod(input: Tensor, other: Operand) -> Tensor:
+    """What dividing toward zero leaves over. It has the sign of `input`."""
+    sign = apply(selection.where, input < 0, -1, 1).to(input)
+    divisor: Any = other
+    return sign * remainder(sign * input, abs(divisor))
+
+
+def true_divide(input: Operand, other: Operand) -> Tensor:
+    """Divide, as ``/`` does."""
+    return div(input, other)
+
+
 def pow(input: Operand, exponent: Operand) -> Tensor:
     """Raise each element to a power."""
     return apply(arithmetic.pow, input, exponent)
@@ -116,3 +129,47 @@ def clamp(input: Tensor, min: Operand | None = None, max: Operand | None = None)
         min = (whole.min if whole else -np.inf) if min is None else min
         max = (whole.max if whole else np.inf) if max is None else max
     return apply(selection.clamp, input, min, max)
+
+
+def clamp_min(input: Tensor, min: Operand) -> Tensor:
+    """`clamp` from below."""
+    return clamp(input, min=min)
+
+
+def clamp_max(input: Tensor, max: Operand) -> Tensor:
+    """`clamp` from above."""
+    return clamp(input, max=max)
+
+
+@composite
+def fmax(input: Tensor, other: Tensor) -> Tensor:
+    """The larger of each pair, where any number beats NaN."""
+    return apply(selection.where, (input >= other) | other.isnan(), input, other)
+
+
+@composite
+def fmin(input: Tensor, other: Tensor) -> Tensor:
+    """The smaller of each pair, where any number beats NaN."""
+    return apply(selection.where, (input <= other) | other.isnan(), input, other)
+
+
+@composite
+def addcmul(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: float = 1) -> Tensor:
+    """``input + value * tensor1 * tensor2``."""
+    return input + value * tensor1 * tensor2
+
+
+@composite
+def addcdiv(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: float = 1) -> Tensor:
+    """``input + value * tensor1 / tensor2``."""
+    return input + value * tensor1 / tensor2
+
+
+@composite
+def lerp(input: Tensor, end: Tensor, weight: Operand) -> Tensor:
+    """The point that lies `weight` of the way from `input` to `end`."""
+    gap = end - input
+    # From the nearer end, so that a weight of 0 or 1 gives that end exactly.
+    if isinstance(weight, int | float):
+        return input + weight * gap if abs(weight) < 0.5 else end - (1 - weight) * gap
+    return apply(selection.where, abs(weight) < 0.5, input + weight * gap, end - (1 - weight) * gap)

@@ -5,12 +5,15 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, Any, overload
 
+import numpy as np
+
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.base import raw
 from tinygrad_edu.core.dtypes import bool as bool_dtype
 from tinygrad_edu.core.errors import require_tensor
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.operations.arithmetic import Operand
+from tinygrad_edu.operations.reshaping import broadcast_tensors
 from tinygrad_edu.primitives import indexing, selection
 
 if TYPE_CHECKING:
@@ -73,6 +76,42 @@ def bitwise_not(input: Tensor) -> Tensor:
     return bitwise_xor(input, True if input.dtype is bool_dtype else -1)
 
 
+def bitwise_left_shift(input: Tensor, other: Operand) -> Tensor:
+    """``input << other``, for integers."""
+    return _integers(input) * 2**other
+
+
+def bitwise_right_shift(input: Tensor, other: Operand) -> Tensor:
+    """``input >> other``, for integers."""
+    return (_integers(input).long() // 2**other).to(bitwise_or(input, other))
+
+
+def _integers(input: Tensor) -> Tensor:
+    if input.is_floating_point():
+        raise NotImplementedError("Only integers have bits to shift. Convert with `.long()`.")
+    return input
+
+
+def logical_and(input: Tensor, other: Tensor) -> Tensor:
+    """Where both are true, or not zero."""
+    return input.bool() & other.bool()
+
+
+def logical_or(input: Tensor, other: Tensor) -> Tensor:
+    """Where either is true, or not zero."""
+    return input.bool() | other.bool()
+
+
+def logical_xor(input: Tensor, other: Tensor) -> Tensor:
+    """Where just one is true, or not zero."""
+    return input.bool() ^ other.bool()
+
+
+def logical_not(input: Tensor) -> Tensor:
+    """Where it is false, or zero."""
+    return eq(input, 0)
+
+
 def isnan(input: Tensor) -> Tensor:
     """Which elements are NaN, the only value that differs from itself."""
     return ne(input, input)
@@ -81,6 +120,16 @@ def isnan(input: Tensor) -> Tensor:
 def isinf(input: Tensor) -> Tensor:
     """Which elements are infinite."""
     return eq(input.detach().abs(), math.inf)
+
+
+def isposinf(input: Tensor) -> Tensor:
+    """Which elements are +inf."""
+    return eq(input, math.inf)
+
+
+def isneginf(input: Tensor) -> Tensor:
+    """Which elements are -inf."""
+    return eq(input, -math.inf)
 
 
 def isfinite(input: Tensor) -> Tensor:
@@ -124,20 +173,49 @@ def where(condition: Tensor, input: Any = None, other: Any = None) -> Any:
     """
     if input is None and other is None:
         return nonzero(condition, as_tuple=True)
-    _require_mask(condition, "where")
+    require_mask(condition, "where")
     return apply(selection.where, condition, input, other)
+
+
+def where_method(self: Tensor, condition: Tensor, other: Operand) -> Tensor:
+    """This tensor where the condition holds, and `other` elsewhere."""
+    return where(condition, self, other)
+
+
+@composite
+def nan_to_num(
+    input: Tensor,
+    nan: float | None = None,
+    posinf: float | None = None,
+    neginf: float | None = None,
+) -> Tensor:
+    """Replace NaN by `nan` or 0, and infinities by the given values or the furthest finite ones."""
+    if not input.is_floating_point():
+        return input.clone()
+    largest = float(np.finfo(input.dtype.numpy).max)
+    out = where(isnan(input), nan or 0, input)
+    out = where(isposinf(input), largest if posinf is None else posinf, out)
+    return where(isneginf(input), -largest if neginf is None else neginf, out)
+
+
+@composite
+def masked_select(input: Tensor, mask: Tensor) -> Tensor:
+    """A vector of the elements where the mask holds. The two are broadcast first."""
+    require_mask(mask, "masked_select")
+    input, mask = broadcast_tensors(input, mask)
+    return input[mask]
 
 
 @composite
 def masked_fill(input: Tensor, mask: Tensor, value: Operand) -> Tensor:
     """A copy with `value` wherever the mask holds."""
-    _require_mask(mask, "masked_fill")
+    require_mask(mask, "masked_fill")
     if raw(value).ndim if hasattr(value, "ndim") else 0:
         raise RuntimeError("masked_fill takes one value. To take many, use `where`.")
     return where(mask, input.new_zeros(()).fill_(value), input)
 
 
-def _require_mask(mask: Tensor, operation: str) -> None:
+def require_mask(mask: Tensor, operation: str) -> None:
     require_tensor(mask, operation)
     if mask.dtype is not bool_dtype:
         raise RuntimeError(f"{operation} needs a mask of bools, not {mask.dtype}. Try `mask != 0`.")
@@ -147,4 +225,9 @@ def nonzero(input: Tensor, *, as_tuple: bool = False) -> Any:
     """The places of the elements that are not 0: one row for each, or one tensor for each axis."""
     if as_tuple:
         return nonzero(input if input.ndim else input[None]).unbind(1)
+    return apply(indexing.nonzero, input)
+
+
+def argwhere(input: Tensor) -> Tensor:
+    """The places of the elements that are not 0, one row for each."""
     return apply(indexing.nonzero, input)

@@ -59,6 +59,11 @@ def converter(dtype: dtypes.dtype) -> Callable[[Tensor], Tensor]:
     return convert
 
 
+def cuda(input: Tensor, device: Device = None, non_blocking: bool = False) -> Tensor:
+    """Raise, as on any machine that has no GPU."""
+    return to(input, "cuda")
+
+
 def type_as(input: Tensor, other: Tensor) -> Tensor:
     """The tensor in the dtype of `other`."""
     return to(input, other)

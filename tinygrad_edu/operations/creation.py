@@ -15,6 +15,7 @@ from tinygrad_edu.core.devices import Device, require_cpu
 from tinygrad_edu.core.errors import require_tensor
 from tinygrad_edu.core.promotion import scalar_dtype
 from tinygrad_edu.core.shapes import Sizes, as_shape
+from tinygrad_edu.operations import properties
 from tinygrad_edu.operations.conversion import array_from
 from tinygrad_edu.primitives import sources
 
@@ -29,6 +30,8 @@ class Options(TypedDict, total=False):
     device: Device
     requires_grad: bool
     pin_memory: bool
+    layout: properties.layout | None
+    memory_format: properties.memory_format | None
 
 
 def finish(
@@ -38,6 +41,8 @@ def finish(
     device: Device = None,
     requires_grad: bool = False,
     pin_memory: bool = False,
+    layout: properties.layout | None = None,
+    memory_format: properties.memory_format | None = None,
 ) -> Tensor:
     """Apply the `Options` to a new tensor."""
     require_cpu(device)
@@ -147,6 +152,25 @@ def new_ones(
     return ones(*sizes, size=size, **like(input, options))
 
 
+def new_empty(
+    input: Tensor, *sizes: Sizes, size: Sizes | None = None, **options: Unpack[Options]
+) -> Tensor:
+    """`empty`, with the dtype of this tensor."""
+    return empty(*sizes, size=size, **like(input, options))
+
+
+def new_full(
+    input: Tensor, size: Sequence[int], fill_value: float, **options: Unpack[Options]
+) -> Tensor:
+    """`full`, with the dtype of this tensor."""
+    return full(size, fill_value, **like(input, options))
+
+
+def new_tensor(input: Tensor, data: Any, **options: Unpack[Options]) -> Tensor:
+    """`tensor`, with the dtype of this tensor."""
+    return tensor(data, **like(input, options))
+
+
 def _number(value: Any) -> Any:
     return value.item() if isinstance(raw(value), np.ndarray | np.generic) else value
 
@@ -171,6 +195,14 @@ def linspace(start: float, end: float, steps: int, **options: Unpack[Options]) -
     """`steps` evenly spaced numbers from `start` to `end`, both included."""
     values = np.linspace(_number(start), _number(end), new_shape([steps])[0])
     return finish(wrap(values.astype(dtypes.to_numpy(options.get("dtype")))), **options)
+
+
+def logspace(
+    start: float, end: float, steps: int, base: float = 10.0, **options: Unpack[Options]
+) -> Tensor:
+    """`base` to the power of each number of `linspace`."""
+    powers = base ** linspace(start, end, steps, dtype=dtypes.float64)
+    return finish(powers.to(options.get("dtype") or dtypes.get_default_dtype()), **options)
 
 
 def eye(n: int, m: int | None = None, **options: Unpack[Options]) -> Tensor:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from tinygrad_edu.core.apply import apply
+from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.primitives import activations, arithmetic
 
 if TYPE_CHECKING:
@@ -51,11 +52,6 @@ def sign(input: Tensor) -> Tensor:
     return apply(arithmetic.sign, input)
 
 
-def floor(input: Tensor) -> Tensor:
-    """Round down."""
-    return apply(arithmetic.floor, input)
-
-
 def erf(input: Tensor) -> Tensor:
     """The error function."""
     return apply(activations.erf, input)
@@ -92,3 +88,9 @@ def square(input: Tensor) -> Tensor:
 def reciprocal(input: Tensor) -> Tensor:
     """``1 / input``."""
     return apply(arithmetic.div, 1, input)
+
+
+@composite
+def rsqrt(input: Tensor) -> Tensor:
+    """``1 / sqrt(input)``."""
+    return reciprocal(sqrt(input))

@@ -142,3 +142,41 @@ def index_select(input: Tensor, dim: int, index: Tensor) -> Tensor:
         return index_select(input[None], 0, index).reshape(())
     checked_positions(index, input.shape[axis], IndexError, "index_select")
     return input[(*[_ALL] * axis, index.reshape(-1))]
+
+
+@composite
+def take(input: Tensor, index: Tensor) -> Tensor:
+    """The elements at `index`, counted row by row, in the shape of `index`."""
+    return input.reshape(-1)[index.reshape(-1)].reshape(index.shape)
+
+
+@accepts_axis
+@composite
+def take_along_dim(input: Tensor, indices: Tensor, dim: int | None = None) -> Tensor:
+    """`gather`, with the other dimensions broadcast. It suits the result of `argsort`."""
+    if dim is None:
+        return take(input, indices.reshape(-1))
+    if input.ndim != indices.ndim:
+        raise RuntimeError(f"The input has {input.ndim} dimensions, so the indices need as many.")
+    sizes = [i if n == 1 else n for n, i in zip(input.shape, indices.shape, strict=True)]
+    sizes[as_axis(dim, input.ndim)] = -1
+    indices = indices + input.size(dim) * (indices < 0)
+    return gather(input.expand(sizes), dim, indices.expand(sizes))
+
+
+@accepts_axis
+def select(input: Tensor, dim: int, index: int) -> Tensor:
+    """A view of one slice along `dim`, without that dimension."""
+    return input[(*[_ALL] * as_axis(dim, input.ndim), operator.index(index))]
+
+
+@accepts_axis
+def narrow(input: Tensor, dim: int, start: int, length: int) -> Tensor:
+    """A view of `length` slices along `dim`, from `start` on."""
+    size = input.size(dim)
+    if not -size <= start <= size:
+        raise IndexError(f"narrow cannot start at {start} in a dimension of size {size}.")
+    start = start + size if start < 0 else start
+    if not 0 <= length <= size - start:
+        raise RuntimeError(f"A length of {length} from {start} does not fit a size of {size}.")
+    return input[(*[_ALL] * as_axis(dim, input.ndim), slice(start, start + length))]

@@ -109,7 +109,7 @@ def in_place(
         if _is_recorded(self, *args, *kwargs.values()) and (self.grad_fn or not self.requires_grad):
             old = wrap(self._array.copy(), node=self._node)  # the rules may need the old value
         new = operation(old, *[old if arg is self else arg for arg in args], **kwargs)  # type: ignore[arg-type]
-        _require_fit(self, new)
+        require_fit(self, new)
         return write(self, new, is_result=True)
 
     functools.update_wrapper(method, operation)
@@ -118,7 +118,7 @@ def in_place(
     return method
 
 
-def _require_fit(target: Tensor, result: Tensor) -> None:
+def require_fit(target: Tensor, result: Tensor) -> None:
     old, new = target._array, result._array
     if old.shape != new.shape:
         raise RuntimeError(

@@ -12,6 +12,7 @@ from tinygrad_edu.core.errors import require_tensor
 from tinygrad_edu.core.joint import JointNode, Label
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.core.shapes import accepts_axis, as_axis, as_shape
+from tinygrad_edu.operations.reshaping import atleast_1d, atleast_2d, atleast_3d
 from tinygrad_edu.primitives import movement
 from tinygrad_edu.primitives.indexing import subarray
 from tinygrad_edu.primitives.sources import full
@@ -80,6 +81,30 @@ def stack(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
     else:
         joined = _join(tensors, axis).reshape(*shape[:axis], len(tensors), *shape[axis:])
     return joined
+
+
+def hstack(tensors: Sequence[Tensor]) -> Tensor:
+    """Join side by side: along dimension 1, or end to end for vectors."""
+    _require_tensors(tensors, "hstack")
+    return cat(atleast_1d(tensors), 1 if tensors[0].ndim > 1 else 0)
+
+
+def vstack(tensors: Sequence[Tensor]) -> Tensor:
+    """Join one below the other. A vector is a row."""
+    _require_tensors(tensors, "vstack")
+    return cat(atleast_2d(tensors), 0)
+
+
+def dstack(tensors: Sequence[Tensor]) -> Tensor:
+    """Join along dimension 2, as for the channels of an image."""
+    _require_tensors(tensors, "dstack")
+    return cat(atleast_3d(tensors), 2)
+
+
+def column_stack(tensors: Sequence[Tensor]) -> Tensor:
+    """Join side by side. A vector is a column."""
+    _require_tensors(tensors, "column_stack")
+    return cat([x if x.ndim > 1 else x.reshape(x.numel(), 1) for x in tensors], 1)
 
 
 def _cut(name: str, input: Tensor, axis: int, places: Sequence[Any]) -> tuple[Tensor, ...]:
@@ -151,3 +176,36 @@ def unbind(input: Tensor, dim: int = 0) -> tuple[Tensor, ...]:
     """Every slice along `dim`, as views without that dimension."""
     axis = _axis_to_cut(input, dim, IndexError)
     return _cut("unbind", input, axis, range(input._array.shape[axis]))
+
+
+@accepts_axis
+def tensor_split(
+    input: Tensor, indices_or_sections: int | Sequence[int] | Tensor, dim: int = 0
+) -> tuple[Tensor, ...]:
+    """Cut into exactly so many views, of nearly equal length, or cut at the listed places."""
+    axis = _axis_to_cut(input, dim)
+    cuts: Any = indices_or_sections
+    cuts = cuts.tolist() if isinstance(cuts, TensorBase) else cuts  # type: ignore[attr-defined]
+    if isinstance(cuts, list | tuple):
+        before = (slice(None),) * axis
+        return tuple(input[(*before, slice(*ends))] for ends in pairwise((0, *cuts, None)))
+    if cuts <= 0:
+        raise RuntimeError(f"The number of sections must be positive, not {cuts}.")
+    length, longer = divmod(input.shape[axis], cuts)
+    return split(input, [length + (piece < longer) for piece in range(cuts)], dim)
+
+
+def _split_evenly(input: Tensor, cuts: int | Sequence[int], dim: int) -> tuple[Tensor, ...]:
+    if input.ndim <= dim or (isinstance(cuts, int) and (cuts < 1 or input.shape[dim] % cuts)):
+        raise RuntimeError(f"Dimension {dim} of {list(input.shape)} does not split into {cuts}.")
+    return tensor_split(input, cuts, dim)
+
+
+def hsplit(input: Tensor, indices_or_sections: int | Sequence[int]) -> tuple[Tensor, ...]:
+    """The opposite of `hstack`: so many equal pieces, or cuts at the listed places."""
+    return _split_evenly(input, indices_or_sections, 1 if input.ndim > 1 else 0)
+
+
+def vsplit(input: Tensor, indices_or_sections: int | Sequence[int]) -> tuple[Tensor, ...]:
+    """The opposite of `vstack`: so many equal pieces, or cuts at the listed places."""
+    return _split_evenly(input, indices_or_sections, 0)

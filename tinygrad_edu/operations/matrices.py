@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import math
+from typing import TYPE_CHECKING, Any
 
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.base import raw
 from tinygrad_edu.core.provenance import composite
+from tinygrad_edu.core.shapes import accepts_axis, as_axis, as_shape
 from tinygrad_edu.primitives import matrices
 
 if TYPE_CHECKING:
@@ -70,3 +72,103 @@ def outer(input: Tensor, vec2: Tensor) -> Tensor:
     """The matrix of every product of an element of `input` and one of `vec2`."""
     _require_dims("outer", input, vec2, (1, 1))
     return input[:, None] * vec2
+
+
+def _add_product(input: Tensor, product: Tensor, beta: float, alpha: float) -> Tensor:
+    offset = input.expand_as(product)
+    product = product if alpha == 1 else product * alpha
+    if beta == 0:  # then even a NaN in `input` is left out
+        return product
+    return product + (offset if beta == 1 else offset * beta)
+
+
+@composite
+def addmm(
+    input: Tensor, mat1: Tensor, mat2: Tensor, *, beta: float = 1, alpha: float = 1
+) -> Tensor:
+    """``beta * input + alpha * mm(mat1, mat2)``."""
+    return _add_product(input, mm(mat1, mat2), beta, alpha)
+
+
+@composite
+def addmv(input: Tensor, mat: Tensor, vec: Tensor, *, beta: float = 1, alpha: float = 1) -> Tensor:
+    """``beta * input + alpha * mv(mat, vec)``."""
+    return _add_product(input, mv(mat, vec), beta, alpha)
+
+
+@composite
+def addr(input: Tensor, vec1: Tensor, vec2: Tensor, *, beta: float = 1, alpha: float = 1) -> Tensor:
+    """``beta * input + alpha * outer(vec1, vec2)``."""
+    return _add_product(input, outer(vec1, vec2), beta, alpha)
+
+
+@composite
+def baddbmm(
+    input: Tensor, batch1: Tensor, batch2: Tensor, *, beta: float = 1, alpha: float = 1
+) -> Tensor:
+    """``beta * input + alpha * bmm(batch1, batch2)``."""
+    return _add_product(input, bmm(batch1, batch2), beta, alpha)
+
+
+@composite
+def tensordot(a: Tensor, b: Tensor, dims: Any = 2) -> Tensor:
+    """Sum products over the last `dims` dimensions of `a` and the first of `b`, or two lists."""
+    dims = dims.tolist() if hasattr(dims, "tolist") else dims
+    if isinstance(dims, int):
+        if not 0 <= dims <= min(a.ndim, b.ndim):
+            raise RuntimeError(f"tensordot cannot sum over {dims} dimensions of these tensors.")
+        dims = list(range(-dims, 0)), list(range(dims))
+    of_a, of_b = as_shape([dims[0]]), as_shape([dims[1]])
+    if [a.size(dim) for dim in of_a] != [b.size(dim) for dim in of_b]:
+        raise RuntimeError(
+            f"tensordot: dimensions {list(of_a)} of {list(a.shape)} and {list(of_b)} of "
+            f"{list(b.shape)} must have the same sizes."
+        )
+    count = len(of_a)
+    a, b = a.movedim(of_a, list(range(-count, 0))), b.movedim(of_b, list(range(count)))
+    rows, inner, columns = a.shape[: a.ndim - count], b.shape[:count].numel(), b.shape[count:]
+    product = a.reshape(rows.numel(), inner) @ b.reshape(inner, columns.numel())
+    return product.reshape(rows + columns)
+
+
+@composite
+def inner(input: Tensor, other: Tensor) -> Tensor:
+    """The dot product of each last-dimension vector of `input` with each one of `other`."""
+    return tensordot(input, other, ([-1], [-1])) if input.ndim and other.ndim else input * other
+
+
+@accepts_axis
+@composite
+def vecdot(x: Tensor, y: Tensor, *, dim: int = -1) -> Tensor:
+    """The dot products of matching vectors along `dim`."""
+    return (x * y).sum(dim)
+
+
+@composite
+def kron(input: Tensor, other: Tensor) -> Tensor:
+    """The Kronecker product: each element of `input` becomes a block, itself times `other`."""
+    ndim = max(input.ndim, other.ndim)
+    blocks, within = ((1,) * (ndim - x.ndim) + tuple(x.shape) for x in (input, other))
+    a = input.reshape([n for size in blocks for n in (size, 1)])
+    b = other.reshape([n for size in within for n in (1, size)])
+    return (a * b).reshape(list(map(math.prod, zip(blocks, within, strict=True))))
+
+
+@accepts_axis
+@composite
+def cross(input: Tensor, other: Tensor, dim: int | None = None) -> Tensor:
+    """The cross product of 3-vectors along `dim`, or else the first dimension of size 3."""
+    if dim is None:
+        dim = input.shape.index(3) if 3 in input.shape else -1
+    if input.ndim != other.ndim or not input.size(dim) == other.size(dim) == 3:
+        raise RuntimeError(
+            f"cross needs size 3 in dimension {as_axis(dim, input.ndim)} of both tensors, but "
+            f"the shapes are {list(input.shape)} and {list(other.shape)}."
+        )
+    return input.roll(2, dim) * other.roll(1, dim) - input.roll(1, dim) * other.roll(2, dim)
+
+
+@accepts_axis
+def linalg_cross(input: Tensor, other: Tensor, *, dim: int = -1) -> Tensor:
+    """The cross product of 3-vectors along `dim`."""
+    return cross(input, other, dim)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import warnings
-from typing import TYPE_CHECKING, Any, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from tinygrad_edu.core import broadcasting, dtypes
 from tinygrad_edu.core.apply import apply
@@ -15,30 +15,11 @@ from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.core.shapes import Dims, accepts_axis, as_axes, as_axis
 from tinygrad_edu.operations.arithmetic import maximum, minimum
 from tinygrad_edu.operations.comparison import where
+from tinygrad_edu.operations.results import Results, named
 from tinygrad_edu.primitives import activations, reductions
 
 if TYPE_CHECKING:
     from tinygrad_edu._tensor import Tensor
-
-
-class _Pair(NamedTuple):
-    values: Tensor
-    indices: Tensor
-
-
-class ValuesAndIndices(_Pair):
-    """What `max` and its relatives return along a dimension."""
-
-    operation: str = ""
-
-    def __repr__(self) -> str:
-        return f"torch.return_types.{self.operation}(\nvalues={self[0]},\nindices={self[1]})"
-
-
-def values_and_indices(operation: str, values: Tensor, indices: Tensor) -> ValuesAndIndices:
-    result = ValuesAndIndices(values, indices)
-    result.operation = operation
-    return result
 
 
 def _axes(input: Tensor, dim: Dims, operation: str) -> Shape:
@@ -46,7 +27,7 @@ def _axes(input: Tensor, dim: Dims, operation: str) -> Shape:
     return as_axes(dim, input._array.ndim)
 
 
-def _as_floats(input: Tensor, dtype: dtypes.dtype | None, operation: str) -> Tensor:
+def as_floats(input: Tensor, dtype: dtypes.dtype | None, operation: str) -> Tensor:
     input = input if dtype is None else input.to(dtype)
     if input._array.dtype.kind != "f":
         raise RuntimeError(
@@ -77,7 +58,7 @@ def mean(
 ) -> Tensor:
     """The average of all the elements, or of those along `dim`."""
     axes = _axes(input, dim, "mean")
-    return apply(reductions.mean, _as_floats(input, dtype, "mean"), axes, keepdim)
+    return apply(reductions.mean, as_floats(input, dtype, "mean"), axes, keepdim)
 
 
 @accepts_axis
@@ -103,7 +84,7 @@ def var(
     if count <= correction:
         message = f"The variance of {count} values with a correction of {correction} is undefined."
         warnings.warn(message, stacklevel=4)
-    deviations = _as_floats(input, None, "var") - mean(input, dim, True)
+    deviations = as_floats(input, None, "var") - mean(input, dim, True)
     return sum(deviations**2, dim, keepdim) / (count - correction if count > correction else 0)
 
 
@@ -159,14 +140,14 @@ def cumsum(input: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> Ten
     return apply(reductions.cumsum, input, axis) if input.ndim else cumsum(input[None], 0)[0]
 
 
-def _refuse_empty(input: Tensor, axes: Shape, error: type[Exception], operation: str) -> None:
+def refuse_empty(input: Tensor, axes: Shape, error: type[Exception], operation: str) -> None:
     if 0 in (input._array.shape[axis] for axis in axes):
         raise error(f"{operation} of no elements is undefined: the shape is {list(input.shape)}.")
 
 
 def _extreme(primitive: Primitive, input: Tensor, dim: Dims, keepdim: bool) -> Tensor:
     axes = _axes(input, dim, primitive.name)
-    _refuse_empty(input, axes, RuntimeError if dim in (None, ()) else IndexError, primitive.name)
+    refuse_empty(input, axes, RuntimeError if dim in (None, ()) else IndexError, primitive.name)
     return apply(primitive, input, axes, keepdim)
 
 
@@ -184,7 +165,7 @@ def amin(input: Tensor, dim: Dims = (), keepdim: bool = False) -> Tensor:
 
 def _place_of(primitive: Primitive, input: Tensor, dim: int | None, keepdim: bool) -> Tensor:
     axes = _axes(input, dim, primitive.name)
-    _refuse_empty(input, axes, IndexError, primitive.name)
+    refuse_empty(input, axes, IndexError, primitive.name)
     return apply(primitive, input, axes[0] if axes and dim is not None else None, keepdim)
 
 
@@ -204,17 +185,18 @@ def argmin(input: Tensor, dim: int | None = None, keepdim: bool = False) -> Tens
     return _place_of(reductions.argmin, input, dim, keepdim)
 
 
-def _take(name: str, input: Tensor, dim: int, places: Tensor, keepdim: bool) -> ValuesAndIndices:
+def values_at(name: str, input: Tensor, dim: int, places: Tensor, keepdim: bool) -> Results:
+    """The `values` at these places along `dim`, and the places as `indices`."""
     values = input.gather(dim, places)
     if not keepdim:
         values, places = values.squeeze(dim), places.squeeze(dim)
-    return values_and_indices(name, values, places)
+    return named(name, values=values, indices=places)
 
 
 @overload
 def max(input: Tensor) -> Tensor: ...
 @overload
-def max(input: Tensor, dim: int, keepdim: bool = False) -> ValuesAndIndices: ...
+def max(input: Tensor, dim: int, keepdim: bool = False) -> Results: ...
 @overload
 def max(input: Tensor, dim: Tensor) -> Tensor: ...
 @accepts_axis
@@ -230,13 +212,13 @@ def max(input: Tensor, dim: Any = None, keepdim: bool = False, *, other: Any = N
         return maximum(input, dim if other is None else other)
     if dim is None:
         return amax(input)
-    return _take("max", input, dim, argmax(input, dim, True), keepdim)
+    return values_at("max", input, dim, argmax(input, dim, True), keepdim)
 
 
 @overload
 def min(input: Tensor) -> Tensor: ...
 @overload
-def min(input: Tensor, dim: int, keepdim: bool = False) -> ValuesAndIndices: ...
+def min(input: Tensor, dim: int, keepdim: bool = False) -> Results: ...
 @overload
 def min(input: Tensor, dim: Tensor) -> Tensor: ...
 @accepts_axis
@@ -247,7 +229,7 @@ def min(input: Tensor, dim: Any = None, keepdim: bool = False, *, other: Any = N
         return minimum(input, dim if other is None else other)
     if dim is None:
         return amin(input)
-    return _take("min", input, dim, argmin(input, dim, True), keepdim)
+    return values_at("min", input, dim, argmin(input, dim, True), keepdim)
 
 
 @accepts_axis
@@ -285,11 +267,11 @@ def softmax(input: Tensor, dim: int, dtype: dtypes.dtype | None = None) -> Tenso
     tensor([0., 0., 1.])
     """
     axes = _axes(input, dim, "softmax")
-    return apply(activations.softmax, _as_floats(input, dtype, "softmax"), axes)
+    return apply(activations.softmax, as_floats(input, dtype, "softmax"), axes)
 
 
 @accepts_axis
 def log_softmax(input: Tensor, dim: int, dtype: dtypes.dtype | None = None) -> Tensor:
     """The logarithm of `softmax`, which stays accurate where a probability would round to 0."""
     axes = _axes(input, dim, "log_softmax")
-    return apply(activations.log_softmax, _as_floats(input, dtype, "log_softmax"), axes)
+    return apply(activations.log_softmax, as_floats(input, dtype, "log_softmax"), axes)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,10 +11,12 @@ import numpy as np
 from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.broadcasting import broadcast
-from tinygrad_edu.core.errors import require_tensor
+from tinygrad_edu.core.errors import broadcast_mismatch, require_tensor
 from tinygrad_edu.core.provenance import composite
-from tinygrad_edu.core.shapes import Dims, Sizes, accepts_axis, as_axes, as_axis, as_shape
-from tinygrad_edu.primitives import movement
+from tinygrad_edu.core.shapes import Dims, Size, Sizes, accepts_axis, as_axes, as_axis, as_shape
+from tinygrad_edu.operations.properties import contiguous_format
+from tinygrad_edu.operations.properties import memory_format as MemoryFormat
+from tinygrad_edu.primitives import movement, strides
 
 if TYPE_CHECKING:
     from tinygrad_edu._tensor import Tensor
@@ -67,6 +69,31 @@ def flatten(input: Tensor, start_dim: int = 0, end_dim: int = -1) -> Tensor:
     return input if merged == shape else apply(movement.reshape, input, merged)
 
 
+def ravel(input: Tensor) -> Tensor:
+    """All the elements as a vector."""
+    return contiguous(input).reshape(-1)
+
+
+def _for_each(tensors: tuple[Any, ...], change: Callable[[Tensor], Tensor]) -> Any:
+    given = tensors[0] if len(tensors) == 1 else tensors
+    return tuple(map(change, given)) if isinstance(given, list | tuple) else change(given)
+
+
+def atleast_1d(*tensors: Tensor | Sequence[Tensor]) -> Any:
+    """A number becomes a vector."""
+    return _for_each(tensors, lambda x: x if x.ndim else x[None])
+
+
+def atleast_2d(*tensors: Tensor | Sequence[Tensor]) -> Any:
+    """A number or a vector becomes a matrix of one row."""
+    return _for_each(tensors, lambda x: x if x.ndim > 1 else atleast_1d(x)[None])
+
+
+def atleast_3d(*tensors: Tensor | Sequence[Tensor]) -> Any:
+    """`atleast_2d`, and then a matrix gets a last dimension of size one."""
+    return _for_each(tensors, lambda x: x if x.ndim > 2 else atleast_2d(x)[..., None])
+
+
 def unflatten(input: Tensor, dim: int, sizes: Sequence[int]) -> Tensor:
     """Split one dimension into several."""
     shape, axis = input._array.shape, as_axis(dim, input.ndim)
@@ -106,6 +133,11 @@ def transpose(input: Tensor, dim0: int, dim1: int) -> Tensor:
     ndim = input._array.ndim
     a, b = as_axis(dim0, ndim), as_axis(dim1, ndim)
     return apply(movement.permute, input, tuple({a: b, b: a}.get(i, i) for i in range(ndim)))
+
+
+def swapaxes(input: Tensor, axis0: int, axis1: int) -> Tensor:
+    """`transpose`, under NumPy's name."""
+    return transpose(input, axis0, axis1)
 
 
 def t(input: Tensor) -> Tensor:
@@ -148,6 +180,36 @@ def expand_as(input: Tensor, other: Tensor) -> Tensor:
     return expand(input, other.shape)
 
 
+def broadcast_shapes(*shapes: Sizes) -> Size:
+    """The shape that tensors of these shapes give when they are added."""
+    given = [as_shape([shape]) for shape in shapes]
+    if mismatch := broadcast_mismatch(given):
+        raise RuntimeError(f"The {mismatch}")
+    return Size(np.broadcast_shapes(*given))
+
+
+def broadcast_tensors(*tensors: Tensor) -> tuple[Tensor, ...]:
+    """`expand` each tensor to the shape that they broadcast to."""
+    shape = broadcast_shapes(*(tensor.shape for tensor in tensors))
+    return tuple(expand(tensor, shape) for tensor in tensors)
+
+
+@composite
+def unfold(input: Tensor, dimension: int, size: int, step: int) -> Tensor:
+    """A view of windows of `size`, `step` apart. A new last dimension runs through each window.
+
+    >>> tg.arange(4).unfold(0, 2, 1)
+    tensor([[0, 1],
+            [1, 2],
+            [2, 3]])
+    """
+    axis, length = as_axis(dimension, input.ndim), atleast_1d(input).size(dimension)
+    if not 0 <= size <= length or step < 1:
+        raise RuntimeError(f"Windows of {size}, {step} apart, do not fit a length of {length}.")
+    windows = apply(strides.sliding, movedim(atleast_1d(input), axis, -1), size, step)
+    return movedim(windows, -2, axis) if input.ndim else windows[0]
+
+
 @composite
 def repeat(input: Tensor, *repeats: Sizes) -> Tensor:
     """Lay copies of the whole tensor side by side, so many along each dimension."""
@@ -166,9 +228,10 @@ def flip(input: Tensor, *axes: Sizes, dims: Sequence[int] | None = None) -> Tens
     return apply(movement.flip, input, as_axes(chosen, input.ndim) if chosen else ())
 
 
-def clone(input: Tensor) -> Tensor:
+def clone(input: Tensor, *, memory_format: MemoryFormat | None = None) -> Tensor:
     """A copy with memory of its own. Gradients flow through it to the original."""
-    return apply(movement.clone, input, "C" if 0 in input._array.strides else "K")
+    by_rows = memory_format is contiguous_format or 0 in input._array.strides
+    return apply(movement.clone, input, "C" if by_rows else "K")
 
 
 def is_contiguous(input: Tensor) -> bool:
@@ -176,6 +239,6 @@ def is_contiguous(input: Tensor) -> bool:
     return input._array.flags.c_contiguous
 
 
-def contiguous(input: Tensor) -> Tensor:
+def contiguous(input: Tensor, *, memory_format: MemoryFormat = contiguous_format) -> Tensor:
     """The tensor itself if it `is_contiguous`, and otherwise a copy that is."""
     return input if is_contiguous(input) else apply(movement.clone, input, "C")

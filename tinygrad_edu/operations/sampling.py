@@ -12,9 +12,10 @@ from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.base import Shape, TensorBase
 from tinygrad_edu.core.generator import Generator, current_generator
 from tinygrad_edu.core.primitive import Primitive
+from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.core.shapes import Sizes
 from tinygrad_edu.operations.creation import Options, finish, like, new_shape
-from tinygrad_edu.operations.inplace import write
+from tinygrad_edu.operations.sorting import searchsorted
 from tinygrad_edu.primitives import sources
 from tinygrad_edu.primitives.selection import check_range
 
@@ -56,14 +57,18 @@ def randn(
     return finish(_draw(sources.normal, shape, options.get("dtype"), generator), **options)
 
 
-def rand_like(input: Tensor, **options: Unpack[Options]) -> Tensor:
+def rand_like(
+    input: Tensor, *, generator: Generator | None = None, **options: Unpack[Options]
+) -> Tensor:
     """`rand`, with the shape and dtype of `input`."""
-    return rand(input.shape, **like(input, options))
+    return rand(input.shape, generator=generator, **like(input, options))
 
 
-def randn_like(input: Tensor, **options: Unpack[Options]) -> Tensor:
+def randn_like(
+    input: Tensor, *, generator: Generator | None = None, **options: Unpack[Options]
+) -> Tensor:
     """`randn`, with the shape and dtype of `input`."""
-    return randn(input.shape, **like(input, options))
+    return randn(input.shape, generator=generator, **like(input, options))
 
 
 def randint(
@@ -85,6 +90,18 @@ def randint(
         raise RuntimeError(f"randint needs low < high, but got {low} and {high}.")
     stream = current_generator(generator)
     return finish(apply(sources.integers, new_shape(size), int(low), int(high), stream), **options)
+
+
+def randint_like(
+    input: Tensor,
+    low: int = 0,
+    high: int | None = None,
+    *,
+    generator: Generator | None = None,
+    **options: Unpack[Options],
+) -> Tensor:
+    """`randint`, with the shape and dtype of `input`."""
+    return randint(low, high, input.shape, generator=generator, **like(input, options))
 
 
 def randperm(n: int, *, generator: Generator | None = None, **options: Unpack[Options]) -> Tensor:
@@ -125,20 +142,47 @@ def bernoulli(
     return (rand(input.shape, dtype=input.dtype, generator=generator) < input).to(input.dtype)
 
 
-def uniform_(
-    input: Tensor, a: float = 0, b: float = 1, *, generator: Generator | None = None
+@composite
+def multinomial(
+    input: Tensor,
+    num_samples: int,
+    replacement: bool = False,
+    *,
+    generator: Generator | None = None,
 ) -> Tensor:
-    """Fill with numbers drawn evenly from [a, b)."""
-    if a > b:
-        raise RuntimeError(f"uniform_ needs a range that runs upwards, not from {a} to {b}.")
-    low, high = np.array([a, b], input._array.dtype)
-    # In float64, so that the product is not rounded before the sum, and the bits are PyTorch's.
-    draws = rand(input.shape, dtype=input.dtype, generator=generator).double()
-    return write(input, draws * float(high - low) + float(low))
+    """Draw positions, with chances in proportion to the weights in a vector, or in each row.
+
+    >>> tg.multinomial(tg.tensor([0.0, 1.0, 0.0]), 3, replacement=True)
+    tensor([1, 1, 1])
+    """
+    weights = input.detach()
+    if weights.ndim not in (1, 2) or not weights.is_floating_point():
+        raise RuntimeError(
+            f"multinomial needs a vector or a matrix of floats, but got {weights.dtype} of shape "
+            f"{list(weights.shape)}."
+        )
+    if num_samples < 1 or (num_samples > weights.size(-1) and not replacement):
+        raise RuntimeError(f"Cannot draw {num_samples} samples from {weights.size(-1)} classes.")
+    message = (
+        "A probability tensor cannot hold {found}. If these are logits, apply `softmax` first."
+    )
+    apply(check_range, weights, 0, np.finfo(weights.dtype.numpy).max, RuntimeError, message)
+    apply(check_range, weights.any(-1), 1, 1, RuntimeError, "A row's probabilities are all 0.")
+
+    if replacement and num_samples > 1:
+        totals = weights.cumsum(-1)
+        draws = rand(*totals.shape[:-1], num_samples, dtype=dtypes.float64, generator=generator)
+        return searchsorted(totals / totals[..., -1:], draws)
+    # A race: each class takes an exponential time, shorter for more weight. The first ones win.
+    speeds = weights / waiting_times(weights, generator).to(weights)
+    return speeds.argmax(-1, True) if num_samples == 1 else speeds.topk(num_samples).indices
 
 
-def normal_(
-    input: Tensor, mean: float = 0, std: float = 1, *, generator: Generator | None = None
-) -> Tensor:
-    """Fill with numbers from a normal distribution."""
-    return write(input, normal(mean, std, input.shape, dtype=input.dtype, generator=generator))
+def fine_uniform(input: Tensor, generator: Generator | None) -> Tensor:
+    """Uniform numbers in the shape of `input`. PyTorch makes most distributions from float64."""
+    return rand(input.shape, dtype=dtypes.float64, generator=generator)
+
+
+def waiting_times(input: Tensor, generator: Generator | None) -> Tensor:
+    """Exponential numbers with mean 1, in the shape of `input`."""
+    return -(-fine_uniform(input, generator)).log1p()

@@ -41,3 +41,9 @@ def permutation(count: int, generator: Generator) -> Array:
 def coin_flips(shape: Shape, p: float, dtype: np.dtype[Any], generator: Generator) -> Value:
     """1 with probability `p`, and otherwise 0."""
     return (uniform(shape, np.dtype(np.float64), generator) < p).astype(dtype)
+
+
+@primitive()
+def words(shape: Shape, bits: int, limit: int, generator: Generator) -> Array:
+    """Whole numbers below `limit`, each made from so many random bits."""
+    return (generator.words(math.prod(shape), bits) % limit).astype(np.int64).reshape(shape)

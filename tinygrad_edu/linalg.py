@@ -1,0 +1,59 @@
+"""Linear algebra, as in ``torch.linalg``. Gradients flow through all of it."""
+
+from typing import TYPE_CHECKING
+
+from tinygrad_edu.core.missing import no_such_name
+from tinygrad_edu.operations.linear_algebra import (
+    cholesky,
+    det,
+    eigh,
+    eigvalsh,
+    inv,
+    lstsq,
+    matrix_power,
+    matrix_rank,
+    multi_dot,
+    pinv,
+    qr,
+    slogdet,
+    solve,
+    solve_triangular,
+    svd,
+    svdvals,
+)
+from tinygrad_edu.operations.matrices import linalg_cross as cross
+from tinygrad_edu.operations.matrices import matmul, vecdot
+from tinygrad_edu.operations.norms import linalg_norm as norm
+from tinygrad_edu.operations.norms import matrix_norm, vector_norm
+from tinygrad_edu.primitives.decompositions import LinAlgError
+
+__all__ = [
+    "LinAlgError",
+    "cholesky",
+    "cross",
+    "det",
+    "eigh",
+    "eigvalsh",
+    "inv",
+    "lstsq",
+    "matmul",
+    "matrix_norm",
+    "matrix_power",
+    "matrix_rank",
+    "multi_dot",
+    "norm",
+    "pinv",
+    "qr",
+    "slogdet",
+    "solve",
+    "solve_triangular",
+    "svd",
+    "svdvals",
+    "vecdot",
+    "vector_norm",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        raise no_such_name(__name__, name, __all__)

@@ -1,0 +1,42 @@
+"""Keep a composed function as accurate as a primitive, although each of its steps rounds."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ParamSpec
+
+from tinygrad_edu.core import dtypes
+from tinygrad_edu.core.base import TensorBase
+from tinygrad_edu.core.errors import require_tensor
+from tinygrad_edu.core.promotion import result_type
+from tinygrad_edu.core.provenance import composite
+
+if TYPE_CHECKING:
+    from tinygrad_edu._tensor import Tensor
+
+_Params = ParamSpec("_Params")
+
+
+def as_floating(input: Tensor, operation: str) -> Tensor:
+    """Integers and bools become the default floats, as they do for `exp`."""
+    require_tensor(input, operation)
+    return input if input.is_floating_point() else input.to(dtypes.get_default_dtype())
+
+
+def in_float64(function: Callable[_Params, Tensor]) -> Callable[_Params, Tensor]:
+    """Make a `composite` that works in float64, and rounds once, to the floats of its inputs."""
+
+    def widened(value: Any) -> Any:
+        return value.double() if isinstance(value, TensorBase) else value  # type: ignore[attr-defined]
+
+    @functools.wraps(function)
+    def precise(*args: _Params.args, **kwargs: _Params.kwargs) -> Tensor:
+        given = (*args, *kwargs.values())
+        arrays = [value._array for value in given if isinstance(value, TensorBase)]
+        if not arrays:
+            require_tensor(given[0] if given else None, function.__name__)
+        wide = function(*map(widened, args), **{k: widened(v) for k, v in kwargs.items()})
+        return wide.to(dtypes.dtype_of(result_type([*arrays, 1.0])))
+
+    return composite(precise)

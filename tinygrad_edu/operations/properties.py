@@ -1,0 +1,77 @@
+"""Plain facts about a tensor and its memory."""
+
+from __future__ import annotations
+
+from enum import Enum
+from typing import TYPE_CHECKING, Any
+
+from tinygrad_edu.core.base import TensorBase
+from tinygrad_edu.core.shapes import as_axis
+
+if TYPE_CHECKING:
+    from tinygrad_edu._tensor import Tensor
+
+
+class _Choice(Enum):
+    def __repr__(self) -> str:
+        return f"torch.{self.name}"
+
+    __str__ = __repr__
+
+
+class layout(_Choice):
+    """How elements are stored. There are no sparse tensors here, so there is one way."""
+
+    strided = 0
+
+
+class memory_format(_Choice):
+    """The order of a copy in memory. It affects only speed, and what `view` accepts."""
+
+    contiguous_format = 0
+    preserve_format = 1
+
+
+strided = layout.strided
+contiguous_format = memory_format.contiguous_format
+preserve_format = memory_format.preserve_format
+
+
+def is_tensor(obj: object) -> bool:
+    """Whether `obj` is a tensor."""
+    return isinstance(obj, TensorBase)
+
+
+def numel(input: Tensor) -> int:
+    """The number of elements."""
+    return input._array.size
+
+
+def is_floating_point(input: Tensor) -> bool:
+    """Whether the elements are floats."""
+    return input._array.dtype.kind == "f"
+
+
+def is_complex(input: Tensor) -> bool:
+    """False: there are no complex tensors here."""
+    return input.dtype.is_complex
+
+
+def element_size(input: Tensor) -> int:
+    """The bytes that one element takes."""
+    return input._array.itemsize
+
+
+def stride(input: Tensor, dim: int | None = None) -> Any:
+    """How many elements apart neighbours lie in memory, along each dimension or along `dim`.
+
+    >>> tg.zeros(2, 3).stride(), tg.zeros(2, 3).T.stride()
+    ((3, 1), (1, 3))
+    """
+    steps = tuple(step // input._array.itemsize for step in input._array.strides)
+    return steps if dim is None else steps[as_axis(dim, input.ndim)]
+
+
+def data_ptr(input: Tensor) -> int:
+    """The address of the first element. Tensors that start at the same memory have the same."""
+    return input._array.ctypes.data

@@ -1,0 +1,56 @@
+"""Changing a tensor's own shape, as ``x.unsqueeze_(0)`` does."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Concatenate, ParamSpec
+
+from tinygrad_edu.core.base import wrap
+from tinygrad_edu.core.grad_mode import grad_enabled
+from tinygrad_edu.core.shapes import Sizes
+from tinygrad_edu.operations.creation import new_shape
+from tinygrad_edu.operations.joining import cat
+
+if TYPE_CHECKING:
+    from tinygrad_edu._tensor import Tensor
+
+_Params = ParamSpec("_Params")
+
+
+def reshapes_in_place(
+    operation: Callable[Concatenate[Tensor, _Params], Tensor],
+) -> Callable[Concatenate[Tensor, _Params], Tensor]:
+    """Make ``x.unsqueeze_(0)`` out of ``x.unsqueeze(0)``: the tensor becomes that view."""
+
+    def method(self: Tensor, /, *args: _Params.args, **kwargs: _Params.kwargs) -> Tensor:
+        # Views that were taken earlier derive their history from this tensor, in its old shape.
+        if self.grad_fn is not None or (self.requires_grad and grad_enabled.get()):
+            name = operation.__name__
+            raise RuntimeError(
+                f"{name}_ cannot change the shape of a tensor that is part of a graph. "
+                f"Write `x = x.{name}(...)`."
+            )
+        old = wrap(self._array, self._version)
+        old._view = self._view
+        new = operation(old, *args, **kwargs)
+        self._array, self._version, self._grad = new._array, new._version, None
+        self._view = None if self._requires_grad else new._view
+        return self
+
+    functools.update_wrapper(method, operation)
+    method.__name__ += "_"
+    method.__doc__ = f"`{operation.__name__}`, done to the tensor itself."
+    return method
+
+
+def resize(input: Tensor, *sizes: Sizes) -> Tensor:
+    """The first elements, row by row, in any shape. If there are too few, zeros follow."""
+    shape, flat = new_shape(sizes), input.reshape(-1)
+    missing = math.prod(shape) - len(flat)
+    flat = cat([flat, flat.new_zeros(missing)]) if missing > 0 else flat[: math.prod(shape)]
+    return flat.reshape(shape)
+
+
+resize_ = reshapes_in_place(resize)
