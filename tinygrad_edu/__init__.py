@@ -1,8 +1,8 @@
 """A small deep learning framework: write models as in PyTorch, and see how they are trained."""
 
+import typing as _typing
 from importlib import import_module as _import_module
 from math import e, inf, nan, pi
-from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from tinygrad_edu import autograd, linalg, nn, optim, random, utils
 from tinygrad_edu._settings import (
@@ -776,7 +776,7 @@ _LAZY_MODULES = [
     "models",
 ]
 
-if not _TYPE_CHECKING:
+if not _typing.TYPE_CHECKING:
 
     def __getattr__(name):
         if name in _LAZY_MODULES:
