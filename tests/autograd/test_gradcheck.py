@@ -115,7 +115,7 @@ def test_leaves_the_inputs_as_they_were():
     assert x.tolist() == [0.1, 0.2] and x.grad is None
 
 
-def test_checks_a_modules_parameters_and_an_expanded_input():
+def test_checks_a_modules_parameters_and_a_transposed_input():
     layer = tg.nn.Linear(2, 2).double()
     assert gradcheck(lambda x, *_: layer(x), (leaf([1, 2]), *layer.parameters()))
     assert gradcheck(tg.sin, leaf([[1, 2], [3, 4]]).T)

@@ -95,6 +95,14 @@ _TABLE = {
         "D.DataLoader(pairs, 2, sampler=D.sampler.SubsetRandomSampler(np.arange(2, 7)))",
         "D.DataLoader(pairs, 2, sampler=D.SubsetRandomSampler(torch.arange(2, 7)))",
     ),
+    "WeightedRandomSampler": [
+        *_yields(
+            "D.WeightedRandomSampler([0.1, 3, 1, 0, 2], 20)",
+            "D.WeightedRandomSampler(np.arange(1, 8), 5, replacement=False, generator=seeded)",
+            "D.DataLoader(pairs, 4, sampler=D.WeightedRandomSampler(torch.arange(7.0), 9))",
+        ),
+        *_fails(ValueError, "D.WeightedRandomSampler([1], 0)", "D.WeightedRandomSampler([[1]], 1)"),
+    ],
     "BatchSampler": [
         *_yields("D.BatchSampler(range(7), 3, False)", "D.BatchSampler(range(7), 3, True)"),
         *_fails(ValueError, "D.BatchSampler(range(7), 0, True)"),

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence, Sized
 from itertools import islice
 from typing import Generic, TypeVar
 
+from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.generator import Generator, current_generator
+from tinygrad_edu.operations.creation import as_tensor
 
 Index = TypeVar("Index", covariant=True)
 
@@ -86,6 +88,34 @@ class SubsetRandomSampler(Sampler[int]):
 
     def __len__(self) -> int:
         return len(self.indices)
+
+
+class WeightedRandomSampler(Sampler[int]):
+    """Draws samples with chances in proportion to `weights`, for example to even out classes.
+
+    >>> list(WeightedRandomSampler([0, 1, 0], num_samples=3))
+    [1, 1, 1]
+    """
+
+    def __init__(
+        self,
+        weights: Sequence[float],
+        num_samples: int,
+        replacement: bool = True,
+        generator: Generator | None = None,
+    ) -> None:
+        _require_count("num_samples", num_samples)
+        self.weights = as_tensor(weights, dtypes.float64)
+        if self.weights.ndim != 1:
+            raise ValueError(f"Give one weight a sample, not shape {list(self.weights.shape)}.")
+        self.num_samples, self.replacement, self.generator = num_samples, replacement, generator
+
+    def __iter__(self) -> Iterator[int]:
+        draws = self.weights.multinomial(len(self), self.replacement, generator=self.generator)
+        yield from draws.tolist()
+
+    def __len__(self) -> int:
+        return self.num_samples
 
 
 class BatchSampler(Sampler[list[int]]):
