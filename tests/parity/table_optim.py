@@ -192,6 +192,7 @@ SCHEDULES = {
         "L.OneCycleLR(opt, 1, 14, pct_start=0.5, anneal_strategy='linear', cycle_momentum=False)",
     ],
     "SequentialLR": [
+        "L.SequentialLR(opt, [L.LinearLR(opt), L.StepLR(opt, 2)], [0])",
         "L.SequentialLR(opt, [L.LinearLR(opt, 0.1), L.CosineAnnealingLR(opt, 6)], [5])",
         "L.SequentialLR(opt, [L.ExponentialLR(opt, 0.5), L.ConstantLR(opt, 0.5, 2), "
         "L.LambdaLR(opt, lambda e: e + 2), L.CosineAnnealingWarmRestarts(opt, 2)], [2, 5, 8])",

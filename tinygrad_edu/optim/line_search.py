@@ -10,6 +10,8 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from tinygrad_edu._tensor import Tensor
 
 _ENOUGH_FALL = 1e-4
@@ -77,10 +79,8 @@ def strong_wolfe(
 def _cubic_minimum(a: Probe, b: Probe, low: float, high: float) -> float:
     """Where the cubic with the losses and slopes of `a` and `b` is lowest, within the bounds."""
     a, b = (a, b) if a.t <= b.t else (b, a)
-    try:
-        bend = a.slope + b.slope - 3 * (a.loss - b.loss) / (a.t - b.t)
-        root = math.sqrt(bend * bend - a.slope * b.slope)
-        t = b.t - (b.t - a.t) * (b.slope + root - bend) / (b.slope - a.slope + 2 * root)
-    except (ValueError, ZeroDivisionError):
-        t = math.nan
+    with np.errstate(all="ignore"):  # a straight line gives ±∞, and a cubic with no dip NaN
+        bend = a.slope + b.slope - np.divide(3 * (a.loss - b.loss), a.t - b.t)
+        root = np.sqrt(bend * bend - a.slope * b.slope)
+        t = float(b.t - (b.t - a.t) * ((b.slope + root - bend) / (b.slope - a.slope + 2 * root)))
     return (low + high) / 2 if math.isnan(t) else min(max(t, low), high)

@@ -67,7 +67,7 @@ class SequentialLR(_Combined):
         self._restart()
 
     def _restart(self) -> None:
-        self._schedulers[0]._restart()
+        self._schedulers[bisect_right(self._milestones, 0)]._restart()
         self._last_lr = self._rates()
 
     def step(self, epoch: Any = None) -> None:
