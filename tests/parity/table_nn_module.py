@@ -75,7 +75,7 @@ METHODS = {
     "float": [on_net("net.double().float()")],
     "double": [on_net("run(net.double(), x(2, 3).double())")],
     "half": [on_net("net.half()")],
-    "type": [on_net("net.type(torch.float64)")],
+    "type": [on_net(f"net.type(torch.{kind})") for kind in ("float64", "DoubleTensor")],
     "cpu": [on_net("net.cpu() is net")],
     "cuda": ["nn.ReLU().cuda()", Raises(Exception, on_net("net.cuda()"))],
     "extra_repr": [on_net("net.extra_repr(), net.a.extra_repr()")],

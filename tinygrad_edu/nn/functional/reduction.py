@@ -7,13 +7,15 @@ import warnings
 from tinygrad_edu._tensor import Tensor
 
 
-def choose_reduction(size_average: bool | None, reduce: bool | None, reduction: str) -> str:
+def choose_reduction(
+    size_average: bool | None, reduce: bool | None, reduction: str, *others: str
+) -> str:
     """The `reduction`, or what the two options that it replaced add up to."""
     if size_average is not None or reduce is not None:
         reduction = "none" if reduce is False else "sum" if size_average is False else "mean"
         message = f"size_average and reduce are old spellings: write reduction={reduction!r}."
         warnings.warn(message, stacklevel=3)
-    if reduction not in ("mean", "sum", "none"):
+    if reduction not in ("mean", "sum", "none") and reduction not in others:
         raise ValueError(f"reduction must be 'mean', 'sum' or 'none', not {reduction!r}.")
     return reduction
 

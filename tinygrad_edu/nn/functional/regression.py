@@ -8,7 +8,8 @@ from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.errors import require_tensor
 from tinygrad_edu.core.primitive import Primitive
-from tinygrad_edu.nn.functional.reduction import choose_reduction
+from tinygrad_edu.nn.functional.checks import layer
+from tinygrad_edu.nn.functional.reduction import choose_reduction, reduce_losses
 from tinygrad_edu.primitives import losses
 
 
@@ -36,6 +37,45 @@ def l1_loss(
     """The mean of ``|input - target|``, over every element."""
     reduction = choose_reduction(size_average, reduce, reduction)
     return _distance(losses.l1_loss, input, target, reduction, weight)
+
+
+@layer
+def huber_loss(
+    input: Tensor,
+    target: Tensor,
+    reduction: str = "mean",
+    delta: float = 1.0,
+    weight: Tensor | None = None,
+) -> Tensor:
+    """``error² / 2`` up to an error of `delta`, and a straight line from there on."""
+    if delta <= 0:
+        raise RuntimeError(f"delta must be above 0, not {delta}.")
+    check_pair("huber_loss", input, target)
+    each = _huber(input - target, delta)
+    each = each if weight is None else each * weight
+    return reduce_losses(each, choose_reduction(None, None, reduction))
+
+
+@layer
+def smooth_l1_loss(
+    input: Tensor,
+    target: Tensor,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+    beta: float = 1.0,
+) -> Tensor:
+    """`l1_loss` with its corner rounded off within ±`beta`: ``huber_loss / beta``."""
+    if beta < 0:
+        raise RuntimeError(f"beta cannot be negative, but is {beta}.")
+    check_pair("smooth_l1_loss", input, target)
+    each = _huber(input - target, beta) / beta if beta else (input - target).abs()
+    return reduce_losses(each, choose_reduction(size_average, reduce, reduction))
+
+
+def _huber(error: Tensor, delta: float) -> Tensor:
+    within = error.clamp(-delta, delta)
+    return within * (error - within / 2)
 
 
 def _distance(

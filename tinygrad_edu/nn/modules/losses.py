@@ -13,10 +13,10 @@ class _Loss(Module):
         self, size_average: bool | None = None, reduce: bool | None = None, reduction: str = "mean"
     ) -> None:
         super().__init__()
-        if isinstance(size_average, Tensor):
+        if any(isinstance(option, Tensor) for option in (size_average, reduce, reduction)):
             name = type(self).__name__
             raise RuntimeError(f"Make the loss first, then call it: `nn.{name}()(output, target)`.")
-        self.reduction = choose_reduction(size_average, reduce, reduction)
+        self.reduction = choose_reduction(size_average, reduce, reduction, "batchmean")
 
 
 class _WeightedLoss(_Loss):
@@ -49,6 +49,34 @@ class L1Loss(_Loss):
 
     def forward(self, input: Tensor, target: Tensor) -> Tensor:
         return F.l1_loss(input, target, reduction=self.reduction)
+
+
+class HuberLoss(_Loss):
+    """Like `MSELoss` for errors up to `delta`, and like `L1Loss` for larger ones."""
+
+    def __init__(self, reduction: str = "mean", delta: float = 1.0) -> None:
+        super().__init__(reduction=reduction)
+        self.delta = delta
+
+    def forward(self, input: Tensor, target: Tensor) -> Tensor:
+        return F.huber_loss(input, target, self.reduction, self.delta)
+
+
+class SmoothL1Loss(_Loss):
+    """`L1Loss` with its corner rounded off within ±`beta`."""
+
+    def __init__(
+        self,
+        size_average: bool | None = None,
+        reduce: bool | None = None,
+        reduction: str = "mean",
+        beta: float = 1.0,
+    ) -> None:
+        super().__init__(size_average, reduce, reduction)
+        self.beta = beta
+
+    def forward(self, input: Tensor, target: Tensor) -> Tensor:
+        return F.smooth_l1_loss(input, target, reduction=self.reduction, beta=self.beta)
 
 
 class BCELoss(_WeightedLoss):

@@ -221,7 +221,7 @@ class Module(HasMembers, HasHooks):
 
     def type(self, dst_type: Any) -> Self:
         """Convert to a dtype, or to that of an old tensor type such as `FloatTensor`."""
-        return self.to(getattr(dst_type, "dtype", dst_type))
+        return self.to(Tensor().type(dst_type).dtype)
 
     def cpu(self) -> Self:
         """The module itself: it is on the CPU already."""

@@ -20,11 +20,6 @@ def _size(tensor: Tensor) -> str:
     return "x".join(map(str, tensor.shape))
 
 
-def _old_type(tensor: Tensor) -> str:
-    name = {"float16": "Half", "float64": "Double"}.get(tensor.dtype.numpy.name, "Float")
-    return f"torch.{name}Tensor"
-
-
 class ParameterList(Module):
     """A list of parameters.
 
@@ -126,7 +121,7 @@ class ParameterDict(Module):
 
     def extra_repr(self) -> str:
         return "\n".join(
-            f"  ({key}): Parameter containing: [{_old_type(value)} of size {_size(value)}]"
+            f"  ({key}): Parameter containing: [{value.type()} of size {_size(value)}]"
             if isinstance(value, Tensor)
             else f"  ({key}): Object of type: {type(value).__name__}"
             for key, value in self.items()

@@ -5,7 +5,6 @@ Clip after `backward()` and before `step()`. `foreach` only affects PyTorch's sp
 
 from __future__ import annotations
 
-import math
 import warnings
 from collections.abc import Iterable
 from types import GeneratorType
@@ -24,14 +23,6 @@ def _gradients(parameters: Tensor | Iterable[Tensor]) -> list[Tensor]:
     return [parameter.grad for parameter in listed if parameter.grad is not None]
 
 
-def _length(x: Tensor, p: float) -> Tensor:
-    if math.isinf(p):
-        return x.abs().max() if p > 0 else x.abs().min()
-    if p == 0:
-        return (x != 0).sum(dtype=x.dtype)
-    return (x * x).sum().sqrt() if p == 2 else (x.abs() ** p).sum() ** (1 / p)
-
-
 @no_grad()
 def get_total_norm(
     tensors: Tensor | Iterable[Tensor],
@@ -43,7 +34,7 @@ def get_total_norm(
     listed, p = [tensors] if isinstance(tensors, Tensor) else list(tensors), float(norm_type)
     if not listed:
         return zeros(())
-    total = _length(stack([_length(tensor, p) for tensor in listed]), p)
+    total = stack([tensor.norm(p) for tensor in listed]).norm(p)
     if error_if_nonfinite and not total.isfinite():
         raise RuntimeError(
             f"The total norm of the gradients is {total.item()}, which no scaling can mend. Find "
