@@ -47,7 +47,7 @@ LOSSES = {
     ("CTCLoss", "ctc_loss"): (
         [
             f"{SPEECH}, torch.tensor([[1, 1, 2], [2, 1, 0], [0, 0, 0]]), [6, 4, 5], [3, 2, 0]",
-            f"{SPEECH}, torch.tensor([1, 2, 2, 2]), (6, 6, 3), torch.tensor([1, 2, 1])",
+            f"{SPEECH}, torch.tensor([1, 2, 2, 2]), (6, 6, 3), (1, 2, 1)",
             "x(5, 4).log_softmax(1), torch.tensor([1, 2]), torch.tensor(5), torch.tensor(2)",
         ],
         ["blank=3"],
