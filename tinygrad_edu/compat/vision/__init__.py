@@ -1,0 +1,13 @@
+"""A small stand-in for torchvision, on Pillow. Under the alias, `import torchvision` gives it."""
+
+from typing import TYPE_CHECKING
+
+from tinygrad_edu.compat.vision import datasets, transforms, utils
+from tinygrad_edu.core.missing import no_such_name
+
+__all__ = ["datasets", "transforms", "utils"]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        raise no_such_name("torchvision", name, __all__)

@@ -1,0 +1,16 @@
+"""Data sets of images, kept on disk as torchvision keeps them."""
+
+from typing import TYPE_CHECKING
+
+from tinygrad_edu.compat.vision.datasets.base import VisionDataset
+from tinygrad_edu.compat.vision.datasets.cifar import CIFAR10
+from tinygrad_edu.compat.vision.datasets.folder import ImageFolder
+from tinygrad_edu.compat.vision.datasets.mnist import MNIST, FashionMNIST
+from tinygrad_edu.core.missing import no_such_name
+
+__all__ = ["CIFAR10", "MNIST", "FashionMNIST", "ImageFolder", "VisionDataset"]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        raise no_such_name("torchvision.datasets", name, __all__)
