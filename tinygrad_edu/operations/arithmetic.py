@@ -125,10 +125,15 @@ def clamp(input: Tensor, min: Operand | None = None, max: Operand | None = None)
         raise RuntimeError("clamp needs at least one of `min` and `max`.")
     if min is None or max is None:
         dtype = result_type([input._array, raw(max if min is None else min)])
-        whole = np.iinfo(dtype) if dtype.kind in "iu" else None
-        min = (whole.min if whole else -np.inf) if min is None else min
-        max = (whole.max if whole else np.inf) if max is None else max
+        lowest, highest = _limits(dtype)
+        min, max = lowest if min is None else min, highest if max is None else max
     return apply(selection.clamp, input, min, max)
+
+
+def _limits(dtype: np.dtype[Any]) -> tuple[float, float]:
+    if dtype.kind in "iu":
+        return np.iinfo(dtype).min, np.iinfo(dtype).max
+    return (False, True) if dtype.kind == "b" else (-np.inf, np.inf)
 
 
 def clamp_min(input: Tensor, min: Operand) -> Tensor:

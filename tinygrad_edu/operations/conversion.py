@@ -14,6 +14,8 @@ from tinygrad_edu.core.broadcasting import cast
 from tinygrad_edu.core.cuts import cut_from
 from tinygrad_edu.core.devices import Device, require_cpu
 from tinygrad_edu.core.grad_mode import grad_enabled
+from tinygrad_edu.operations.properties import contiguous_format
+from tinygrad_edu.operations.properties import memory_format as MemoryFormat
 
 if TYPE_CHECKING:
     from tinygrad_edu._tensor import Tensor
@@ -39,6 +41,7 @@ def to(
     device: Device = None,
     non_blocking: bool = False,
     copy: bool = False,
+    memory_format: MemoryFormat | None = None,
 ) -> Tensor:
     """The tensor in another dtype, or itself if it has that one. The only device is the CPU.
 
@@ -46,6 +49,7 @@ def to(
     tensor([ 1, -1])
     """
     wanted = dtypes.to_numpy(wanted_dtype(args, dtype, device), input._array.dtype)
+    input = input.contiguous() if memory_format is contiguous_format else input
     return input if wanted == input._array.dtype and not copy else apply(cast, input, wanted)
 
 

@@ -193,8 +193,9 @@ def arange(
 
 def linspace(start: float, end: float, steps: int, **options: Unpack[Options]) -> Tensor:
     """`steps` evenly spaced numbers from `start` to `end`, both included."""
-    values = np.linspace(_number(start), _number(end), new_shape([steps])[0])
-    return finish(wrap(values.astype(dtypes.to_numpy(options.get("dtype")))), **options)
+    dtype, ends = dtypes.to_numpy(options.get("dtype")), [_number(start), _number(end)]
+    first, last = ends if dtype.kind == "f" else map(int, ends)
+    return finish(wrap(np.linspace(first, last, new_shape([steps])[0]).astype(dtype)), **options)
 
 
 def logspace(

@@ -109,7 +109,10 @@ def pinv(
     """The pseudo-inverse: ``pinv(A) @ b`` is the shortest x that brings ``A @ x`` closest to b."""
     require_matrix(input, "pinv", square=hermitian)
     cutoffs = _cutoffs(input, atol, rtol if rcond is None else rcond)
-    return apply(decompositions.pinv, _symmetric(input) if hermitian else input, *cutoffs)
+    if hermitian:
+        input = _symmetric(input)
+        input = (input + input.mT) / 2
+    return apply(decompositions.pinv, input, *cutoffs)
 
 
 def pinverse(input: Tensor, rcond: float = 1e-15) -> Tensor:

@@ -123,7 +123,7 @@ def prod(
     shape = [1 if axis in axes else size for axis, size in enumerate(input.shape)]
     factors = factors.reshape(-1) if dim is None or not axes else factors.movedim(dim, 0)
     # Multiplying halves together needs no division, so the gradient is right at a zero factor.
-    result = factors[:0].sum(0).to(factors.dtype) + 1
+    result = (factors[:0].sum(0) + 1).to(factors.dtype)
     while len(factors):
         half, odd = divmod(len(factors), 2)
         result = result * factors[-1] if odd else result

@@ -103,7 +103,7 @@ def unflatten(input: Tensor, dim: int, sizes: Sequence[int]) -> Tensor:
 @accepts_axis
 def squeeze(input: Tensor, dim: Dims = None) -> Tensor:
     """Remove dimensions of size one: all of them, or those among `dim`."""
-    axes = as_axes(dim, input.ndim)
+    axes = () if dim in ((), []) else as_axes(dim, input.ndim)
     shape = input._array.shape
     return reshape(input, [n for axis, n in enumerate(shape) if n != 1 or axis not in axes])
 

@@ -112,7 +112,7 @@ def scatter_reduce(
         sent = (src == best.gather(dim, index)) | src.isnan()
     total = scatter_add(where(own, input, 0), dim, index, where(sent, src, 0))
     if reduce == "sum":
-        return total
+        return total.to(input)
     count = scatter_add(own.long(), dim, index, sent.long())
     return total / count if total.is_floating_point() else (total // count).to(input)
 

@@ -40,7 +40,8 @@ def log10(input: Tensor) -> Tensor:
 @composite
 def logit(input: Tensor, eps: float | None = None) -> Tensor:
     """The inverse of `sigmoid`: ``log(p / (1 - p))``. With `eps`, p is kept in [eps, 1 - eps]."""
-    p = input if eps is None else input.clamp(eps, 1 - eps)
+    p = as_floating(input, "logit")
+    p = p if eps is None else p.clamp(eps, 1 - eps)
     return (p / (1 - p)).log()
 
 

@@ -167,6 +167,8 @@ def _(grad: Value, x: Value) -> Value:
 
 @primitive(elementwise=True)
 def sign(x: Array) -> Value:
+    if x.dtype == bool:
+        return x.copy()
     return (x > 0).astype(x.dtype) - (x < 0)  # NaN gives 0, as in PyTorch
 
 
