@@ -48,11 +48,14 @@ from tinygrad_edu.core.grad_mode import (
 from tinygrad_edu.core.missing import no_such_name as _no_such_name
 from tinygrad_edu.core.shapes import Size
 from tinygrad_edu.operations.arithmetic import (
+    add,
     addcdiv,
     addcmul,
     clamp,
     clamp_max,
     clamp_min,
+    div,
+    float_power,
     floor_divide,
     fmax,
     fmin,
@@ -60,13 +63,18 @@ from tinygrad_edu.operations.arithmetic import (
     lerp,
     maximum,
     minimum,
+    mul,
     neg,
     pow,
     remainder,
+    sub,
     true_divide,
 )
 from tinygrad_edu.operations.arithmetic import clamp as clip
+from tinygrad_edu.operations.arithmetic import div as divide
+from tinygrad_edu.operations.arithmetic import mul as multiply
 from tinygrad_edu.operations.arithmetic import neg as negative
+from tinygrad_edu.operations.arithmetic import sub as subtract
 from tinygrad_edu.operations.comparison import (
     allclose,
     argwhere,
@@ -113,6 +121,7 @@ from tinygrad_edu.operations.counting import (
     unique_consecutive,
 )
 from tinygrad_edu.operations.creation import (
+    arange,
     as_tensor,
     empty,
     empty_like,
@@ -122,10 +131,13 @@ from tinygrad_edu.operations.creation import (
     full_like,
     linspace,
     logspace,
+    ones,
     ones_like,
     tensor,
+    zeros,
     zeros_like,
 )
+from tinygrad_edu.operations.creation import closed_range as range
 from tinygrad_edu.operations.diagonals import (
     block_diag,
     diag,
@@ -141,9 +153,11 @@ from tinygrad_edu.operations.diagonals import (
 from tinygrad_edu.operations.einsum import einsum
 from tinygrad_edu.operations.elementwise import (
     abs,
+    copysign,
     cos,
     erf,
     exp,
+    heaviside,
     log,
     log1p,
     reciprocal,
@@ -151,6 +165,7 @@ from tinygrad_edu.operations.elementwise import (
     rsqrt,
     sigmoid,
     sign,
+    signbit,
     sin,
     sqrt,
     square,
@@ -158,6 +173,7 @@ from tinygrad_edu.operations.elementwise import (
 )
 from tinygrad_edu.operations.elementwise import abs as absolute
 from tinygrad_edu.operations.elementwise import sign as sgn
+from tinygrad_edu.operations.function_form import function_forms as _function_forms
 from tinygrad_edu.operations.indexing import (
     gather,
     index_select,
@@ -167,26 +183,25 @@ from tinygrad_edu.operations.indexing import (
     take_along_dim,
 )
 from tinygrad_edu.operations.joining import (
+    cat,
     chunk,
     column_stack,
     dstack,
     hsplit,
     hstack,
     split,
+    stack,
     tensor_split,
     unbind,
     vsplit,
     vstack,
 )
+from tinygrad_edu.operations.joining import cat as concat
+from tinygrad_edu.operations.joining import cat as concatenate
 from tinygrad_edu.operations.joining import vstack as row_stack
-from tinygrad_edu.operations.linear_algebra import (
-    det,
-    inverse,
-    logdet,
-    matrix_power,
-    pinverse,
-    slogdet,
-)
+from tinygrad_edu.operations.linear_algebra import det_of_input as det
+from tinygrad_edu.operations.linear_algebra import inverse, logdet, matrix_power, pinverse
+from tinygrad_edu.operations.linear_algebra import slogdet_of_input as slogdet
 from tinygrad_edu.operations.linear_algebra import svd_of_old as svd
 from tinygrad_edu.operations.matrices import (
     addmm,
@@ -198,32 +213,14 @@ from tinygrad_edu.operations.matrices import (
     dot,
     inner,
     kron,
+    matmul,
+    mm,
     mv,
     outer,
     tensordot,
 )
 from tinygrad_edu.operations.matrices import outer as ger
 from tinygrad_edu.operations.norms import cdist, dist, norm, renorm
-from tinygrad_edu.operations.out import (
-    add,
-    arange,
-    cat,
-    div,
-    matmul,
-    mm,
-    mul,
-    ones,
-    rand,
-    randn,
-    stack,
-    sub,
-    zeros,
-)
-from tinygrad_edu.operations.out import cat as concat
-from tinygrad_edu.operations.out import cat as concatenate
-from tinygrad_edu.operations.out import div as divide
-from tinygrad_edu.operations.out import mul as multiply
-from tinygrad_edu.operations.out import sub as subtract
 from tinygrad_edu.operations.printing import set_printoptions
 from tinygrad_edu.operations.properties import (
     contiguous_format,
@@ -295,9 +292,11 @@ from tinygrad_edu.operations.sampling import (
     bernoulli,
     multinomial,
     normal,
+    rand,
     rand_like,
     randint,
     randint_like,
+    randn,
     randn_like,
     randperm,
 )
@@ -474,6 +473,7 @@ __all__ = [
     "concat",
     "concatenate",
     "contiguous_format",
+    "copysign",
     "corrcoef",
     "cos",
     "cosh",
@@ -526,6 +526,7 @@ __all__ = [
     "float16",
     "float32",
     "float64",
+    "float_power",
     "floor",
     "floor_divide",
     "fmax",
@@ -547,6 +548,7 @@ __all__ = [
     "greater_equal",
     "gt",
     "half",
+    "heaviside",
     "histc",
     "hsplit",
     "hstack",
@@ -666,6 +668,7 @@ __all__ = [
     "randn_like",
     "random",
     "randperm",
+    "range",
     "ravel",
     "reciprocal",
     "relu",
@@ -697,6 +700,7 @@ __all__ = [
     "short",
     "sigmoid",
     "sign",
+    "signbit",
     "sin",
     "sinc",
     "sinh",
@@ -754,6 +758,8 @@ __all__ = [
     "zeros",
     "zeros_like",
 ]
+
+globals().update(_function_forms(globals()))
 
 # These load on first use, so that `import tinygrad_edu` stays quick.
 _LAZY_NAMES = {

@@ -91,6 +91,12 @@ class Tensor(TensorBase):
         """The type of the elements."""
         return dtypes.dtype_of(self._array.dtype)
 
+    @property
+    def nbytes(self) -> builtins.int:
+        """The bytes that the elements take."""
+        return self._array.nbytes
+
+    itemsize = property(properties.element_size)
     device = devices.CPU
     layout = properties.strided
     is_cpu = True
@@ -122,6 +128,11 @@ class Tensor(TensorBase):
     def grad_fn(self) -> Node | None:
         """The operation that made this tensor, or None for a leaf."""
         return gradients.grad_fn(self)
+
+    @property
+    def retains_grad(self) -> builtins.bool:
+        """Whether `retain_grad` has been called on this tensor, which is no leaf."""
+        return self._node is not None and self._node.retained_by is not None
 
     @property
     def is_leaf(self) -> builtins.bool:
@@ -177,6 +188,7 @@ class Tensor(TensorBase):
     clamp_max = arithmetic.clamp_max
     clamp_min = arithmetic.clamp_min
     div = divide = __truediv__ = arithmetic.div
+    float_power = arithmetic.float_power
     floor_divide = __floordiv__ = arithmetic.floor_divide
     fmax = arithmetic.fmax
     fmin = arithmetic.fmin
@@ -213,12 +225,12 @@ class Tensor(TensorBase):
     mm = matrices.mm
     mv = matrices.mv
     outer = ger = matrices.outer
-    det = linear_algebra.det
+    det = linear_algebra.det_of_input
     inverse = linear_algebra.inverse
     logdet = linear_algebra.logdet
     matrix_power = linear_algebra.matrix_power
     pinverse = linear_algebra.pinverse
-    slogdet = linear_algebra.slogdet
+    slogdet = linear_algebra.slogdet_of_input
     svd = linear_algebra.svd_of_old
     dist = norms.dist
     norm = norms.norm
@@ -228,6 +240,9 @@ class Tensor(TensorBase):
     # Element by element
 
     abs = absolute = __abs__ = elementwise.abs
+    copysign = elementwise.copysign
+    heaviside = elementwise.heaviside
+    signbit = elementwise.signbit
     cos = elementwise.cos
     erf = elementwise.erf
     exp = elementwise.exp
@@ -449,7 +464,9 @@ class Tensor(TensorBase):
     fill_ = inplace.fill_
     zero_ = inplace.zero_
     fill_diagonal_ = diagonals.fill_diagonal_
+    apply_ = inplace.apply_
     resize_ = resizing.resize_
+    resize_as_ = resizing.reshapes_in_place(resizing.resize_as)
     squeeze_ = resizing.reshapes_in_place(reshaping.squeeze)
     swapaxes_ = resizing.reshapes_in_place(reshaping.swapaxes)
     t_ = resizing.reshapes_in_place(reshaping.t)
@@ -477,6 +494,8 @@ class Tensor(TensorBase):
     baddbmm_ = in_place(matrices.baddbmm)
     renorm_ = in_place(norms.renorm)
     abs_ = absolute_ = in_place(elementwise.abs)
+    copysign_ = in_place(elementwise.copysign)
+    heaviside_ = in_place(elementwise.heaviside)
     cos_ = in_place(elementwise.cos)
     erf_ = in_place(elementwise.erf)
     exp_ = in_place(elementwise.exp)

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from tinygrad_edu.core.missing import no_such_name
+from tinygrad_edu.operations.function_form import function_forms
 from tinygrad_edu.operations.linear_algebra import (
     cholesky,
     det,
@@ -52,6 +53,7 @@ __all__ = [
     "vecdot",
     "vector_norm",
 ]
+globals().update(function_forms(globals()))
 
 if not TYPE_CHECKING:
 

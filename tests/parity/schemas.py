@@ -3,6 +3,8 @@
 import inspect
 from typing import NamedTuple
 
+from tinygrad_edu.operations.creation import Options
+
 OWNERS = {"": "", "Tensor": "", "linalg": "linalg_", "nn.functional": ""}
 PLAIN = (bool, int, float, str)
 
@@ -21,15 +23,15 @@ def overloads(torch, owner, name):
         schema = getattr(packet, overload)._schema
         is_real = torch._C._dispatch_has_kernel(f"{schema.name}.{schema.overload_name}".rstrip("."))
         if is_real and not any(argument.is_out for argument in schema.arguments):
-            arguments = [Argument(a.name, a.default_value, not a.kwarg_only) for a in schema.arguments]
+            arguments = [
+                Argument(a.name, a.default_value, not a.kwarg_only) for a in schema.arguments
+            ]
             found.append([argument for argument in arguments if argument.name != "self"])
     return found
 
 
 def our_arguments(function):
     """Ours, with the keywords of a ``**options`` spelled out. None, if it takes any keyword."""
-    from tinygrad_edu.operations.creation import Options
-
     found = []
     for p in inspect.signature(function).parameters.values():
         if p.kind is p.VAR_KEYWORD:
@@ -51,7 +53,7 @@ def differences(ours, forms):
         shared = [argument for argument in form if argument.name in mine]
         for name, default, _ in shared:
             own = mine[name].default
-            if isinstance(default, PLAIN) and own is not None and own != default:
+            if isinstance(default, PLAIN) and isinstance(own, PLAIN) and own != default:
                 differing.add(name)
         by_place = [a.name for a in shared if a.positional and mine[a.name].positional]
         our_order = [name for name in mine if name in by_place]

@@ -145,4 +145,6 @@ TABLE = merged(
             Raises(RuntimeError, "torch.add(torch.ones(2), 1, out=ints(2, 2))"),
         ]
     },
+    forms("range", "1, 4", "0, 1, 0.3", "5, 0, -2.5, dtype=torch.float64"),
+    forms("linspace", "4.3, -3, 9, dtype=torch.int32"),
 )

@@ -160,4 +160,12 @@ TABLE = merged(
         "log2": ["torch.log2(2.0 ** torch.arange(60).double()).frac().any()"],
         "log10": ["torch.log10(torch.tensor([1e3, 1e15], dtype=torch.float64)).floor()"],
     },
+    forms("add sub", "x(3), -0.1, x(3)", Raises(TypeError, "x(3), x(3), x(3)")),
+    forms("addcmul addcdiv", "x(3), 0.5, x(3), positive(3)"),
+    forms("float_power", "positive(3), 2", "ints(5, 3), x(3)"),
+    forms("signbit", ODD, "ints(5, 5) - 2"),
+    forms("copysign", "x(9), x(9).detach()", "ints(5, 4), -0.0"),
+    forms("heaviside", "ints(3, 9) - 1, torch.tensor(5)"),
+    forms("sign", "mask(4)"),
+    forms("clamp", "mask(6), min=mask(6)"),
 )

@@ -186,4 +186,12 @@ TABLE = merged(
             Raises(RuntimeError, "x(4).resize_(2)"),
         ],
     },
+    forms("squeeze", "ints(3, 1, 1), []"),
+    {
+        "Tensor.resize_as_": ["ints(9, 6).resize_as_(ints(9, 2, 2))"],
+        "Tensor.apply_": [
+            "ints(9, 2, 3).apply_(lambda n: n * n)",
+            Raises(RuntimeError, "x(2).apply_(abs)"),
+        ],
+    },
 )

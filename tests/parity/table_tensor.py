@@ -7,6 +7,7 @@ DTYPES = (
     "bool uint8 int8 int16 int32 int64 float16 float32 float64 short int long half float double"
 )
 ATTRIBUTES = "shape ndim dtype device is_cpu is_cuda is_sparse is_leaf requires_grad"
+ATTRIBUTES += " retains_grad itemsize nbytes"
 KINDS = ["Half", "Float", "Double", "Byte", "Char", "Short", "Int", "Long", "Bool"]
 LEAF = "w = torch.ones(2, requires_grad=True)"
 

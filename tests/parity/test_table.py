@@ -8,7 +8,7 @@ from tests.parity.table import Raises, assert_same, load_table, outcome
 
 TABLE = load_table()
 UNSEEN_SIGNATURES = {
-    "dtype": "PyTorch's cannot be called",
+    **dict.fromkeys(["dtype", "layout", "memory_format"], "PyTorch's cannot be called"),
     "enable_grad": "its optional function is taken by __new__, where `inspect` does not look",
 }
 
@@ -44,6 +44,8 @@ def test_signatures_are_pytorchs(torch, owner):
             continue
         if owner == "Tensor":  # each method is a function too, so its `self` has another name
             ours, theirs = ours[1:], theirs[1:]
+        if owner == "":  # `function_form` adds this one
+            theirs = [parameter for parameter in theirs if parameter != ("out", None)]
         if ours != theirs:
             differing[name] = ours, theirs
     assert differing == {}

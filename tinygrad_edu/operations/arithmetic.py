@@ -18,24 +18,35 @@ if TYPE_CHECKING:
 Operand: TypeAlias = "Tensor | float"
 
 
-def add(input: Operand, other: Operand, *, alpha: float = 1) -> Tensor:
+def add(input: Operand, other: Operand, *old: Tensor, alpha: float = 1) -> Tensor:
     """``input + alpha * other``.
 
     >>> tg.tensor([1.0, 2.0]) + tg.tensor([[10.0], [20.0]])
     tensor([[11., 12.],
             [21., 22.]])
     """
+    if old:
+        alpha, other = _scale_first(other, *old)
     return apply(arithmetic.add, input, other if alpha == 1 else other * alpha)
 
 
-def sub(input: Operand, other: Operand, *, alpha: float = 1) -> Tensor:
+def sub(input: Operand, other: Operand, *old: Tensor, alpha: float = 1) -> Tensor:
     """``input - alpha * other``."""
+    if old:
+        alpha, other = _scale_first(other, *old)
     if _is_bool(input) or _is_bool(other):
         raise RuntimeError(
             "Subtraction is not defined for bools. To invert a mask, write `~mask`. To count "
             "with it, convert it with `.float()`."
         )
     return apply(arithmetic.sub, input, other if alpha == 1 else other * alpha)
+
+
+def _scale_first(scale: Any, *tensors: Tensor) -> Any:
+    """Read the old spelling ``x.add_(-lr, grad)``, in which the factor comes before the tensors."""
+    if np.ndim(raw(scale)):
+        raise TypeError("Got one tensor too many. To combine three, write `a + b + c`.")
+    return scale, *tensors
 
 
 def _is_bool(operand: Operand) -> bool:
@@ -100,6 +111,11 @@ def pow(input: Operand, exponent: Operand) -> Tensor:
     return apply(arithmetic.pow, input, exponent)
 
 
+def float_power(input: Tensor, exponent: Operand) -> Tensor:
+    """`pow`, in float64."""
+    return pow(input.double(), exponent)
+
+
 def neg(input: Tensor) -> Tensor:
     """Change the sign of each element."""
     return apply(arithmetic.neg, input)
@@ -159,14 +175,22 @@ def fmin(input: Tensor, other: Tensor) -> Tensor:
 
 
 @composite
-def addcmul(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: float = 1) -> Tensor:
+def addcmul(
+    input: Tensor, tensor1: Tensor, tensor2: Tensor, *old: Tensor, value: float = 1
+) -> Tensor:
     """``input + value * tensor1 * tensor2``."""
+    if old:
+        value, tensor1, tensor2 = _scale_first(tensor1, tensor2, *old)
     return input + value * tensor1 * tensor2
 
 
 @composite
-def addcdiv(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: float = 1) -> Tensor:
+def addcdiv(
+    input: Tensor, tensor1: Tensor, tensor2: Tensor, *old: Tensor, value: float = 1
+) -> Tensor:
     """``input + value * tensor1 / tensor2``."""
+    if old:
+        value, tensor1, tensor2 = _scale_first(tensor1, tensor2, *old)
     return input + value * tensor1 / tensor2
 
 

@@ -143,6 +143,8 @@ def isclose(
     """Where ``|input - other| <= atol + rtol * |other|``."""
     if input.dtype is not other.dtype:
         raise RuntimeError(f"Cannot compare {input.dtype} with {other.dtype}: convert one of them.")
+    if rtol < 0 or atol < 0:
+        raise RuntimeError(f"A tolerance cannot be negative, but got rtol={rtol} and atol={atol}.")
     a, b = input.detach().double(), other.detach().double()
     close = eq(a, b) | (isfinite(b) & le((a - b).abs(), atol + rtol * b.abs()))
     return close | (isnan(a) & isnan(b)) if equal_nan else close

@@ -184,11 +184,18 @@ def arange(
     tensor([0.0000, 0.2500, 0.5000, 0.7500])
     """
     start, end, step = map(_number, (0, start, step) if end is None else (start, end, step))
-    if step == 0 or (end - start) * step < 0:
+    if step == 0 or not 0 <= (end - start) / step < math.inf:
         raise RuntimeError(f"Steps of {step} never lead from {start} to {end}.")
     values = start + step * np.arange(math.ceil((end - start) / step))
     dtype = dtypes.to_numpy(options.get("dtype"), scalar_dtype(start + end + step))
     return finish(wrap(values.astype(dtype)), **options)
+
+
+def closed_range(start: float, end: float, step: float = 1, **options: Unpack[Options]) -> Tensor:
+    """The old `range`: `arange` in floats, which includes `end`."""
+    count = len(arange(start, end, step)) + ((end - start) / step % 1 == 0)
+    values = start + step * arange(count, dtype=dtypes.float64)
+    return finish(values.to(options.get("dtype") or dtypes.get_default_dtype()), **options)
 
 
 def linspace(start: float, end: float, steps: int, **options: Unpack[Options]) -> Tensor:

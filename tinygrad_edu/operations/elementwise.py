@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.provenance import composite
+from tinygrad_edu.operations.comparison import where
+from tinygrad_edu.operations.creation import as_tensor
 from tinygrad_edu.primitives import activations, arithmetic
 
 if TYPE_CHECKING:
@@ -50,6 +52,25 @@ def abs(input: Tensor) -> Tensor:
 def sign(input: Tensor) -> Tensor:
     """-1, 0 or 1, by the sign of each element."""
     return apply(arithmetic.sign, input)
+
+
+@composite
+def signbit(input: Tensor) -> Tensor:
+    """Which elements are negative. That includes -0.0."""
+    return (input < 0) | (reciprocal(input.detach()) < 0)
+
+
+@composite
+def copysign(input: Tensor, other: Tensor | float) -> Tensor:
+    """The size of `input`, with the sign of `other`."""
+    size = abs(input) * 1.0
+    return where(signbit(as_tensor(other)), -size, size)
+
+
+@composite
+def heaviside(input: Tensor, values: Tensor) -> Tensor:
+    """The step function: 0 below zero, 1 above it, and `values` at it."""
+    return where(input == 0, values, (input > 0).to(input))
 
 
 def erf(input: Tensor) -> Tensor:

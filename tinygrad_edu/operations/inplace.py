@@ -171,6 +171,14 @@ def fill_(input: Tensor, value: Operand) -> Tensor:
     return write(input, _as_writable(value))
 
 
+def apply_(input: Tensor, callable: Callable[[Any], Any]) -> Tensor:
+    """Replace each element by what a Python function gives for it. No gradient can follow that."""
+    if input.requires_grad:
+        raise RuntimeError("apply_ cannot change a tensor that requires grad. Use `.detach()`.")
+    values = input.new_tensor([callable(number) for number in input.flatten().tolist()])
+    return write(input, values.view_as(input))
+
+
 def zero_(input: Tensor) -> Tensor:
     """Set every element to 0."""
     return fill_(input, 0)

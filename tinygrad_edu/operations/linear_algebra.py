@@ -167,19 +167,29 @@ def lstsq(
 
 
 @composite
-def slogdet(input: Tensor) -> Results:
+def slogdet(A: Tensor) -> Results:
     """The `sign` of the determinant, and `logabsdet`, the logarithm of its size."""
-    require_matrix(input, "slogdet", square=True)
-    sign, size = apply(decompositions.det_sign, input), apply(decompositions.log_abs_det, input)
+    require_matrix(A, "slogdet", square=True)
+    sign, size = apply(decompositions.det_sign, A), apply(decompositions.log_abs_det, A)
     return named("linalg_slogdet", sign=sign, logabsdet=size)
 
 
 @composite
-def det(input: Tensor) -> Tensor:
+def det(A: Tensor) -> Tensor:
     """The determinant. Its gradient needs the inverse, so backward raises if it is exactly 0."""
-    require_matrix(input, "det", square=True)
-    sign, size = slogdet(input.double())
-    return (sign * size.exp()).to(input)
+    require_matrix(A, "det", square=True)
+    sign, size = slogdet(A.double())
+    return (sign * size.exp()).to(A)
+
+
+def det_of_input(input: Tensor) -> Tensor:
+    """The determinant, as `linalg.det`, whose argument has another name."""
+    return det(input)
+
+
+def slogdet_of_input(input: Tensor) -> Results:
+    """The `sign` and `logabsdet` of the determinant, as `linalg.slogdet`."""
+    return slogdet(input)
 
 
 @composite

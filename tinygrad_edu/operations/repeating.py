@@ -77,12 +77,18 @@ def roll(input: Tensor, shifts: Sizes, dims: Sizes | None = None) -> Tensor:
 
 def fliplr(input: Tensor) -> Tensor:
     """Reverse the order of the columns."""
-    return input.flip(1)
+    return _flip(input, 1)
 
 
 def flipud(input: Tensor) -> Tensor:
     """Reverse the order of the rows."""
-    return input.flip(0)
+    return _flip(input, 0)
+
+
+def _flip(input: Tensor, dim: int) -> Tensor:
+    if input.ndim <= dim:
+        raise RuntimeError(f"Shape {list(input.shape)} has no dimension {dim} to flip.")
+    return input.flip(dim)
 
 
 @composite

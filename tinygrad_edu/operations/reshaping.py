@@ -152,8 +152,8 @@ def movedim(input: Tensor, source: Sizes, destination: Sizes) -> Tensor:
     taken, put = (
         [as_axis(dim, input.ndim) for dim in as_shape([dims])] for dims in (source, destination)
     )
-    if len(taken) != len(put):
-        raise RuntimeError("movedim needs one destination for each source.")
+    if not len(taken) == len(put) == len(set(put)):
+        raise RuntimeError("movedim needs a destination of its own for each source.")
     order = [axis for axis in range(input.ndim) if axis not in taken]
     for place, axis in sorted(zip(put, taken, strict=True)):
         order.insert(place, axis)

@@ -45,12 +45,17 @@ def reshapes_in_place(
     return method
 
 
-def resize(input: Tensor, *sizes: Sizes) -> Tensor:
+def resize(input: Tensor, *sizes: Sizes, size: Sizes | None = None) -> Tensor:
     """The first elements, row by row, in any shape. If there are too few, zeros follow."""
-    shape, flat = new_shape(sizes), input.reshape(-1)
+    shape, flat = new_shape(sizes, size), input.reshape(-1)
     missing = math.prod(shape) - len(flat)
     flat = cat([flat, flat.new_zeros(missing)]) if missing > 0 else flat[: math.prod(shape)]
     return flat.reshape(shape)
+
+
+def resize_as(input: Tensor, the_template: Tensor) -> Tensor:
+    """`resize` to the shape of another tensor."""
+    return resize(input, the_template.shape)
 
 
 resize_ = reshapes_in_place(resize)
