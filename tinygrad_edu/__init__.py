@@ -47,6 +47,7 @@ from tinygrad_edu.core.grad_mode import (
 )
 from tinygrad_edu.core.missing import no_such_name as _no_such_name
 from tinygrad_edu.core.shapes import Size
+from tinygrad_edu.nn.functional import conv1d, conv2d, cosine_similarity, pairwise_distance
 from tinygrad_edu.operations.arithmetic import (
     add,
     addcdiv,
@@ -473,10 +474,13 @@ __all__ = [
     "concat",
     "concatenate",
     "contiguous_format",
+    "conv1d",
+    "conv2d",
     "copysign",
     "corrcoef",
     "cos",
     "cosh",
+    "cosine_similarity",
     "count_nonzero",
     "cov",
     "cross",
@@ -651,6 +655,7 @@ __all__ = [
     "ones_like",
     "optim",
     "outer",
+    "pairwise_distance",
     "permute",
     "pi",
     "pinverse",

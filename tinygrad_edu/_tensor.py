@@ -320,6 +320,8 @@ class Tensor(TensorBase):
     nan_to_num = comparison.nan_to_num
     nonzero = comparison.nonzero
     where = comparison.where_method
+    __rlshift__ = _reflected(comparison.bitwise_left_shift)
+    __rrshift__ = _reflected(comparison.bitwise_right_shift)
 
     def __eq__(self, other: Any) -> Tensor:  # type: ignore[override]
         return self.eq(other) if isinstance(other, _COMPARABLE) else NotImplemented  # type: ignore[arg-type]

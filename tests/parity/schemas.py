@@ -6,7 +6,6 @@ from typing import NamedTuple
 from tinygrad_edu.operations.creation import Options
 
 OWNERS = {"": "", "Tensor": "", "linalg": "linalg_", "nn.functional": ""}
-PLAIN = (bool, int, float, str)
 
 
 class Argument(NamedTuple):
@@ -44,6 +43,11 @@ def our_arguments(function):
     return found
 
 
+def _kind(default):
+    """Only like defaults compare: one form of conv2d pads by 0, and another by "valid"."""
+    return {bool: "number", int: "number", float: "number", str: "text"}.get(type(default))
+
+
 def differences(ours, forms):
     """The names of the arguments that we lack, take in another order, or give another default."""
     mine = {argument.name: argument for argument in ours}
@@ -53,7 +57,7 @@ def differences(ours, forms):
         shared = [argument for argument in form if argument.name in mine]
         for name, default, _ in shared:
             own = mine[name].default
-            if isinstance(default, PLAIN) and isinstance(own, PLAIN) and own != default:
+            if _kind(default) and _kind(default) == _kind(own) and own != default:
                 differing.add(name)
         by_place = [a.name for a in shared if a.positional and mine[a.name].positional]
         our_order = [name for name in mine if name in by_place]

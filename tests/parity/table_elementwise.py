@@ -156,7 +156,10 @@ TABLE = merged(
     forms("argwhere", "mask(3, 4)"),
     {
         "Tensor.where": ["x(4).where(mask(4), x(4)), x(4).where(mask(4), 0)"],
-        "Tensor.__lshift__": ["a = ints(9, 3); a <<= 3; a >>= 1; a.__lshift__(1), a >> 1"],
+        "Tensor.__lshift__": [
+            "a = ints(9, 3); a <<= 3; a >>= 1; a.__lshift__(1), a >> 1, 1 << a % 5, 99 >> a % 5",
+            "a = ints(256, 5).byte(); a >> 8, a >> 3, a << 3",
+        ],
         "log2": ["torch.log2(2.0 ** torch.arange(60).double()).frac().any()"],
         "log10": ["torch.log10(torch.tensor([1e3, 1e15], dtype=torch.float64)).floor()"],
     },

@@ -179,4 +179,7 @@ TABLE = merged(
             "isinstance(caught, RuntimeError)"
         ],
     },
+    forms("cosine_similarity pairwise_distance", "x(2, 3), x(2, 3)"),
+    forms("conv1d", "x(1, 2, 5), x(3, 2, 2), stride=2"),
+    forms("conv2d", "x(1, 2, 4, 4), x(3, 2, 2, 2), x(3), padding=1"),
 )

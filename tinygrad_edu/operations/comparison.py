@@ -12,8 +12,10 @@ from tinygrad_edu.core.base import raw
 from tinygrad_edu.core.dtypes import bool as bool_dtype
 from tinygrad_edu.core.errors import require_tensor
 from tinygrad_edu.core.provenance import composite
-from tinygrad_edu.operations.arithmetic import Operand
+from tinygrad_edu.operations.arithmetic import Operand, floor_divide, mul
+from tinygrad_edu.operations.creation import as_tensor
 from tinygrad_edu.operations.reshaping import broadcast_tensors
+from tinygrad_edu.operations.type_info import result_type
 from tinygrad_edu.primitives import indexing, selection
 
 if TYPE_CHECKING:
@@ -76,20 +78,20 @@ def bitwise_not(input: Tensor) -> Tensor:
     return bitwise_xor(input, True if input.dtype is bool_dtype else -1)
 
 
-def bitwise_left_shift(input: Tensor, other: Operand) -> Tensor:
+def bitwise_left_shift(input: Operand, other: Operand) -> Tensor:
     """``input << other``, for integers."""
-    return _integers(input) * 2**other
+    return mul(input, _power_of_two(input, other)).to(result_type(input, other))
 
 
-def bitwise_right_shift(input: Tensor, other: Operand) -> Tensor:
+def bitwise_right_shift(input: Operand, other: Operand) -> Tensor:
     """``input >> other``, for integers."""
-    return (_integers(input).long() // 2**other).to(bitwise_or(input, other))
+    return floor_divide(input, _power_of_two(input, other)).to(result_type(input, other))
 
 
-def _integers(input: Tensor) -> Tensor:
-    if input.is_floating_point():
+def _power_of_two(input: Operand, other: Operand) -> Tensor:
+    if result_type(input, other).is_floating_point:
         raise NotImplementedError("Only integers have bits to shift. Convert with `.long()`.")
-    return input
+    return broadcast_tensors(as_tensor(input), 2 ** as_tensor(other).long())[1]
 
 
 def logical_and(input: Tensor, other: Tensor) -> Tensor:
