@@ -116,6 +116,10 @@ TABLE |= {
     "nn.functional.adaptive_avg_pool2d": [f"F.adaptive_avg_pool2d({IMAGE}, (2, 3)).view(2, -1)"],
     "nn.functional.adaptive_max_pool1d": [f"F.adaptive_max_pool1d({SIGNAL}, 2)"],
     "nn.functional.adaptive_max_pool2d": [f"F.adaptive_max_pool2d({IMAGE}, (2, 3), True)"],
+    "nn.MaxUnpool1d": [f"run(nn.MaxUnpool1d(2), *nn.MaxPool1d(2, return_indices=True)({SIGNAL}))"],
+    "nn.functional.max_unpool1d": [
+        f"F.max_unpool1d(*F.max_pool1d({SIGNAL}, 2, return_indices=True), 2, output_size=(9,))"
+    ],
     "nn.MaxUnpool2d": [f"run(nn.MaxUnpool2d(2), *nn.MaxPool2d(2, return_indices=True)({IMAGE}))"],
     "nn.functional.max_unpool2d": [
         f"F.max_unpool2d(*F.max_pool2d({IMAGE}, 2, return_indices=True), 2, output_size=(7, 6))"

@@ -9,6 +9,7 @@ ACTIVATIONS = {
     ("ReLU", "relu"): ["", "inplace=True"],
     ("ReLU6", "relu6"): ["", "inplace=True"],
     ("LeakyReLU", "leaky_relu"): ["", "0.2, inplace=True"],
+    ("RReLU", "rrelu"): ["", "0.1, 0.9, inplace=True"],
     ("ELU", "elu"): ["", "0.5, inplace=True"],
     ("CELU", "celu"): ["", "0.5, inplace=True"],
     ("SELU", "selu"): ["", "inplace=True"],
@@ -43,7 +44,8 @@ for (layer, function), options in ACTIVATIONS.items():
     TABLE[f"nn.{layer}"] = [f"{points}run(nn.{layer}({given}), p), p" for given in options]
     TABLE[f"nn.functional.{function}"] = [f"{points}F.{function}(p, {o}), p" for o in options]
 
-TABLE["nn.ReLU"] += [Raises(TypeError, "nn.ReLU()(np.ones(3))")]
+for layer in ("ReLU", "Tanh", "Sigmoid", "GELU", "Dropout"):
+    TABLE[f"nn.{layer}"] += [Raises(TypeError, f"nn.{layer}()(np.ones(3))")]
 TABLE["nn.Dropout"] += [
     "nn.Dropout().eval()(x(5))",
     "nn.Dropout()(x(2, 3, 4).permute(2, 0, 1)), nn.Dropout()(x(4, 6).T[::2])",

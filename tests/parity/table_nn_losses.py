@@ -70,6 +70,10 @@ LOSSES = {
         [LABELS, "x(3), ints(3)"],
         [f"p=2, margin=0.5, {WEIGHT}"],
     ),
+    ("MultiLabelMarginLoss", "multilabel_margin_loss"): (
+        ["x(2, 4), torch.tensor([[3, 0, -1, 1], [2, -1, -1, -1]])"],
+        [],
+    ),
     ("SoftMarginLoss", "soft_margin_loss"): ([f"x(6), {SIGNS}"], []),
     ("MultiLabelSoftMarginLoss", "multilabel_soft_margin_loss"): (
         ["x(4, 3), ints(2, 4, 3)"],

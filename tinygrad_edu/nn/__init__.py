@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from tinygrad_edu.core.missing import no_such_name
-from tinygrad_edu.nn import functional, init, utils
+from tinygrad_edu.nn import functional, init, parallel, utils
 from tinygrad_edu.nn.modules.activations import (
     CELU,
     ELU,
@@ -21,6 +21,7 @@ from tinygrad_edu.nn.modules.activations import (
     PReLU,
     ReLU,
     ReLU6,
+    RReLU,
     Sigmoid,
     SiLU,
     Softmax,
@@ -35,7 +36,7 @@ from tinygrad_edu.nn.modules.activations import (
 )
 from tinygrad_edu.nn.modules.attention import MultiheadAttention
 from tinygrad_edu.nn.modules.cells import GRUCell, LSTMCell, RNNCell
-from tinygrad_edu.nn.modules.containers import DataParallel, ModuleDict, ModuleList, Sequential
+from tinygrad_edu.nn.modules.containers import ModuleDict, ModuleList, Sequential
 from tinygrad_edu.nn.modules.convolution import (
     Conv1d,
     Conv2d,
@@ -77,6 +78,7 @@ from tinygrad_edu.nn.modules.margin_losses import (
     CosineEmbeddingLoss,
     HingeEmbeddingLoss,
     MarginRankingLoss,
+    MultiLabelMarginLoss,
     MultiLabelSoftMarginLoss,
     MultiMarginLoss,
     SoftMarginLoss,
@@ -116,6 +118,7 @@ from tinygrad_edu.nn.modules.pooling import (
     AvgPool2d,
     MaxPool1d,
     MaxPool2d,
+    MaxUnpool1d,
     MaxUnpool2d,
 )
 from tinygrad_edu.nn.modules.recurrent import GRU, LSTM, RNN, RNNBase
@@ -133,6 +136,7 @@ from tinygrad_edu.nn.modules.transformer import (
     TransformerEncoder,
     TransformerEncoderLayer,
 )
+from tinygrad_edu.nn.parallel import DataParallel
 from tinygrad_edu.nn.parameter import Buffer, Parameter, UninitializedBuffer, UninitializedParameter
 
 __all__ = [
@@ -208,11 +212,13 @@ __all__ = [
     "MarginRankingLoss",
     "MaxPool1d",
     "MaxPool2d",
+    "MaxUnpool1d",
     "MaxUnpool2d",
     "Mish",
     "Module",
     "ModuleDict",
     "ModuleList",
+    "MultiLabelMarginLoss",
     "MultiLabelSoftMarginLoss",
     "MultiMarginLoss",
     "MultiheadAttention",
@@ -228,6 +234,7 @@ __all__ = [
     "RMSNorm",
     "RNNBase",
     "RNNCell",
+    "RReLU",
     "ReLU",
     "ReLU6",
     "ReflectionPad1d",
@@ -266,6 +273,7 @@ __all__ = [
     "ZeroPad2d",
     "functional",
     "init",
+    "parallel",
     "utils",
 ]
 

@@ -62,6 +62,10 @@ class Uninitialized(Tensor):
     def shape(self) -> Size:
         raise RuntimeError(self._too_early())
 
+    @property
+    def ndim(self) -> int:
+        raise ValueError(self._too_early())
+
     def numel(self) -> int:
         raise ValueError(self._too_early())
 

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import math
-import warnings
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.errors import in_layer, require_tensor
 from tinygrad_edu.core.grad_mode import no_grad
-from tinygrad_edu.nn.functional.checks import layer
-from tinygrad_edu.operations import elementwise, reductions
+from tinygrad_edu.nn.functional.checks import layer, warn
+from tinygrad_edu.operations import reductions
 from tinygrad_edu.operations.comparison import where
 from tinygrad_edu.operations.creation import arange
 from tinygrad_edu.operations.inplace import in_place
@@ -35,12 +34,16 @@ def relu_(input: Tensor) -> Tensor:
 
 def sigmoid(input: Tensor) -> Tensor:
     """``1 / (1 + exp(-x))``."""
-    return elementwise.sigmoid(input)
+    if not isinstance(input, Tensor):
+        require_tensor(input, "sigmoid")
+    return apply(activations.sigmoid, input)
 
 
 def tanh(input: Tensor) -> Tensor:
     """``tanh(x)``."""
-    return elementwise.tanh(input)
+    if not isinstance(input, Tensor):
+        require_tensor(input, "tanh")
+    return apply(activations.tanh, input)
 
 
 @layer
@@ -69,6 +72,25 @@ def prelu(input: Tensor, weight: Tensor) -> Tensor:
         )
     shape = (-1, *[1] * (input.ndim - 2)) if input.ndim else ()
     return _two_slopes(input, weight.reshape(shape))
+
+
+@layer
+def rrelu(
+    input: Tensor,
+    lower: float = 1 / 8,
+    upper: float = 1 / 3,
+    training: bool = False,
+    inplace: bool = False,
+) -> Tensor:
+    """`leaky_relu` with a random slope for each element in training, and otherwise their mean."""
+    if inplace:
+        return in_place(rrelu)(input, lower, upper, training)
+    slopes = input.new_zeros(input.shape) + (lower + upper) / 2
+    if training:
+        below = input <= 0
+        draws = rand(int(below.sum()), dtype=dtypes.float64)
+        slopes[below] = (lower + (upper - lower) * draws).to(input.dtype)
+    return _two_slopes(input, slopes)
 
 
 @layer
@@ -207,14 +229,14 @@ def softmax(
     input: Tensor, dim: int | None = None, _stacklevel: int = 3, dtype: dtypes.dtype | None = None
 ) -> Tensor:
     """Turn scores into probabilities that sum to 1 along `dim`."""
-    return reductions.softmax(input, _class_dim(input, dim, _stacklevel), dtype)
+    return reductions.softmax(input, _class_dim(input, dim), dtype)
 
 
 def log_softmax(
     input: Tensor, dim: int | None = None, _stacklevel: int = 3, dtype: dtypes.dtype | None = None
 ) -> Tensor:
     """Turn scores into log-probabilities along `dim`."""
-    return reductions.log_softmax(input, _class_dim(input, dim, _stacklevel), dtype)
+    return reductions.log_softmax(input, _class_dim(input, dim), dtype)
 
 
 @layer
@@ -222,7 +244,7 @@ def softmin(
     input: Tensor, dim: int | None = None, _stacklevel: int = 3, dtype: dtypes.dtype | None = None
 ) -> Tensor:
     """``softmax(-x)``: the smallest score gets the largest probability."""
-    return softmax(-input, dim, _stacklevel + 3, dtype)
+    return softmax(-input, dim, dtype=dtype)
 
 
 @layer
@@ -234,9 +256,9 @@ def gumbel_softmax(
     With `hard` the result is one-hot, and has the gradient of the blurred one.
     """
     if eps != 1e-10:
-        warnings.warn("gumbel_softmax has no use for `eps`.", stacklevel=4)
-    waits = -(-rand(logits.shape, dtype=dtypes.float64)).log1p()
-    soft = ((logits - waits.to(logits.dtype).log()) / tau).softmax(dim)
+        warn("gumbel_softmax has no use for `eps`.")
+    noise = -logits.new_zeros(logits.shape).exponential_().log()
+    soft = ((logits + noise) / tau).softmax(dim)
     if not hard:
         return soft
     with no_grad():
@@ -245,9 +267,9 @@ def gumbel_softmax(
     return soft + correction
 
 
-def _class_dim(input: Tensor, dim: int | None, stacklevel: int) -> int:
+def _class_dim(input: Tensor, dim: int | None) -> int:
+    require_tensor(input, "softmax")
     if dim is None:
         dim = 0 if input.ndim in (0, 1, 3) else 1  # PyTorch's guess
-        message = f"softmax was given no `dim`, so it uses dim={dim}. Say which holds the classes."
-        warnings.warn(message, stacklevel=stacklevel)
+        warn(f"softmax was given no `dim`, so it uses dim={dim}. Say which holds the classes.")
     return dim

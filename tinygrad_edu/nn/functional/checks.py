@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import functools
+import sys
+import warnings
 from collections.abc import Callable
 from typing import ParamSpec, TypeVar
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.errors import in_layer, require_tensor
-from tinygrad_edu.core.provenance import composite
+from tinygrad_edu.core.provenance import composite, is_ours
 
 _Params = ParamSpec("_Params")
 _Result = TypeVar("_Result")
@@ -25,6 +27,14 @@ def layer(function: Callable[_Params, _Result]) -> Callable[_Params, _Result]:
         return boxed(*args, **kwargs)
 
     return checked
+
+
+def warn(message: str) -> None:
+    """A warning that points at the user's line, however many of our calls lie between."""
+    frame, level = sys._getframe(), 1
+    while is_ours(frame.f_code) and frame.f_back is not None:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, stacklevel=level)
 
 
 def require_dtype_of(

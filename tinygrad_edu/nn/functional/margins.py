@@ -148,6 +148,28 @@ def multi_margin_loss(
 
 
 @layer
+def multilabel_margin_loss(
+    input: Tensor,
+    target: Tensor,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+) -> Tensor:
+    """`multi_margin_loss` with several right classes. A target's row lists them, up to a -1."""
+    if target.shape != input.shape or target.min() < -1 or target.max() >= input.size(-1):
+        raise RuntimeError(
+            f"The target needs the input's shape, {list(input.shape)}, and classes from 0 to "
+            f"{input.size(-1) - 1}. Fill up each row with -1."
+        )
+    listed = (target < 0).cumsum(-1) == 0
+    is_right = ((target[..., None] == arange(input.size(-1))) & listed[..., None]).any(-2)
+    right_scores = input.gather(-1, target.clamp(min=0))
+    shortfall = (1 - right_scores[..., None] + input[..., None, :]).relu()
+    each = where(listed[..., None] & ~is_right[..., None, :], shortfall, 0).sum(-2).mean(-1)
+    return reduce_losses(each, choose_reduction(size_average, reduce, reduction))
+
+
+@layer
 def soft_margin_loss(
     input: Tensor,
     target: Tensor,

@@ -131,6 +131,21 @@ def max_unpool2d(
 
 
 @layer
+def max_unpool1d(
+    input: Tensor,
+    indices: Tensor,
+    kernel_size: Sizes,
+    stride: Sizes | None = None,
+    padding: Sizes = 0,
+    output_size: Shape | None = None,
+) -> Tensor:
+    """`max_unpool2d` for signals."""
+    window = as_row(kernel_size), as_row(stride or kernel_size), as_row(padding, 0)
+    size = None if output_size is None else as_row(output_size[-1])
+    return max_unpool2d(input.unsqueeze(-2), indices.unsqueeze(-2), *window, size).squeeze(-2)
+
+
+@layer
 def avg_pool2d(
     input: Tensor,
     kernel_size: Sizes,

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import warnings
-
 from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.nn.functional.checks import warn
 
 
 def choose_reduction(
@@ -13,8 +12,7 @@ def choose_reduction(
     """The `reduction`, or what the two options that it replaced add up to."""
     if size_average is not None or reduce is not None:
         reduction = "none" if reduce is False else "sum" if size_average is False else "mean"
-        message = f"size_average and reduce are old spellings: write reduction={reduction!r}."
-        warnings.warn(message, stacklevel=3)
+        warn(f"size_average and reduce are old spellings: write reduction={reduction!r}.")
     if reduction not in ("mean", "sum", "none") and reduction not in others:
         raise ValueError(f"reduction must be 'mean', 'sum' or 'none', not {reduction!r}.")
     return reduction

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import warnings
-
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.errors import require_tensor
 from tinygrad_edu.core.primitive import Primitive
-from tinygrad_edu.nn.functional.checks import layer
+from tinygrad_edu.nn.functional.checks import layer, warn
 from tinygrad_edu.nn.functional.reduction import choose_reduction, reduce_losses
 from tinygrad_edu.primitives import losses
 
@@ -97,8 +95,7 @@ def check_pair(name: str, input: Tensor, target: Tensor) -> None:
     require_tensor(input, name)
     require_tensor(target, name)
     if input._array.shape != target._array.shape:
-        warnings.warn(
+        warn(
             f"{name} got an input of shape {list(input.shape)} and a target of shape "
-            f"{list(target.shape)}. They will be broadcast, which is seldom what is meant.",
-            stacklevel=4,
+            f"{list(target.shape)}. They will be broadcast, which is seldom what is meant."
         )

@@ -6,7 +6,6 @@ matrix of those weights, once for each axis, and the modes differ only in the ma
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,7 +15,7 @@ from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.base import Array, Shape
 from tinygrad_edu.core.errors import in_layer
 from tinygrad_edu.core.shapes import Sizes
-from tinygrad_edu.nn.functional.checks import layer
+from tinygrad_edu.nn.functional.checks import layer, warn
 from tinygrad_edu.nn.functional.windows import each_side
 from tinygrad_edu.operations.creation import from_numpy
 from tinygrad_edu.operations.joining import stack
@@ -149,7 +148,7 @@ def upsample(
     align_corners: bool | None = None,
 ) -> Tensor:
     """The old spelling of `interpolate`."""
-    warnings.warn("upsample is an old spelling of interpolate.", stacklevel=2)
+    warn("upsample is an old spelling of interpolate.")
     return interpolate(input, size, scale_factor, mode, align_corners)
 
 

@@ -72,6 +72,20 @@ class PReLU(Module):
         return f"num_parameters={self.num_parameters}"
 
 
+class RReLU(_MayWorkInPlace):
+    """A `LeakyReLU` whose slopes are random in training."""
+
+    def __init__(self, lower: float = 1 / 8, upper: float = 1 / 3, inplace: bool = False) -> None:
+        super().__init__(inplace)
+        self.lower, self.upper = lower, upper
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.rrelu(input, self.lower, self.upper, self.training, self.inplace)
+
+    def _settings(self) -> list[str]:
+        return [f"lower={self.lower}", f"upper={self.upper}"]
+
+
 class ELU(_MayWorkInPlace):
     """``x`` above 0 and ``alpha * (exp(x) - 1)`` below."""
 

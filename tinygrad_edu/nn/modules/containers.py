@@ -8,7 +8,6 @@ from collections.abc import ItemsView, Iterable, Iterator, KeysView, Mapping, Va
 from itertools import groupby
 from typing import Any, Self, overload
 
-from tinygrad_edu.core.devices import Device
 from tinygrad_edu.nn.modules.module import Module
 
 
@@ -30,8 +29,9 @@ class _Numbered(Module):
         raise NotImplementedError
 
     def _renumber(self, modules: list[Module]) -> None:
+        checked = self._part([]).extend(modules)  # so that a refusal loses nothing
         self._modules.clear()
-        self.extend(modules)
+        self.extend(checked)
 
     @overload
     def __getitem__(self, index: int) -> Module: ...
@@ -68,7 +68,7 @@ class _Numbered(Module):
 
     def insert(self, index: int, module: Module) -> Self:
         """Add a layer before `index`."""
-        *modules, _ = self.append(module)  # which refuses what is no layer, while nothing is lost
+        modules = list(self)
         modules.insert(index, module)
         self._renumber(modules)
         return self
@@ -180,21 +180,3 @@ class ModuleDict(Module):
     def update(self, modules: Mapping[str, Module] | Iterable[tuple[str, Module]]) -> None:
         for key, module in dict(modules).items():
             self[key] = module
-
-
-class DataParallel(Module):
-    """In PyTorch, splits each batch over several GPUs. With none, it only calls its `module`."""
-
-    def __init__(
-        self,
-        module: Module,
-        device_ids: Iterable[Device] | None = None,
-        output_device: Device = None,
-        dim: int = 0,
-    ) -> None:
-        super().__init__()
-        self.module = module
-        self.device_ids: list[int] = []
-
-    def forward(self, *inputs: Any, **kwargs: Any) -> Any:
-        return self.module(*inputs, **kwargs)

@@ -5,11 +5,14 @@ from __future__ import annotations
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.nn import functional as F
 from tinygrad_edu.nn.functional.regularization import check_probability
+from tinygrad_edu.nn.modules.members import called_before_made
 from tinygrad_edu.nn.modules.module import Module
 
 
 class _Dropout(Module):
     def __init__(self, p: float = 0.5, inplace: bool = False) -> None:
+        if isinstance(p, Tensor) and p.ndim:
+            raise called_before_made(self, p)
         super().__init__()
         check_probability(p)
         self.p, self.inplace = p, inplace

@@ -147,6 +147,13 @@ class MultiMarginLoss(_WeightedLoss):
         )
 
 
+class MultiLabelMarginLoss(_Loss):
+    """`MultiMarginLoss` with several right classes. A target's row lists them, up to a -1."""
+
+    def forward(self, input: Tensor, target: Tensor) -> Tensor:
+        return F.multilabel_margin_loss(input, target, reduction=self.reduction)
+
+
 class SoftMarginLoss(_Loss):
     """The logistic loss for targets of 1 and -1: ``log(1 + exp(-y·x))``."""
 

@@ -67,6 +67,17 @@ class MaxPool2d(_MaxPool):
         return F.max_pool2d(input, *self._window(), *options)
 
 
+class MaxUnpool1d(_Pool):
+    """`MaxUnpool2d` for signals."""
+
+    def __init__(self, kernel_size: Sizes, stride: Sizes | None = None, padding: Sizes = 0) -> None:
+        super().__init__(kernel_size, stride, padding)
+        self._spell_out(1)
+
+    def forward(self, input: Tensor, indices: Tensor, output_size: Shape | None = None) -> Tensor:
+        return F.max_unpool1d(input, indices, *self._window(), output_size)
+
+
 class MaxUnpool2d(_Pool):
     """Puts each maximum back where ``MaxPool2d(return_indices=True)`` found it, among zeros."""
 

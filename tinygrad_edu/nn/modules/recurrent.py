@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from typing import Any
 
 from tinygrad_edu._tensor import Tensor
@@ -10,7 +9,7 @@ from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.devices import Device
 from tinygrad_edu.core.errors import in_layer
 from tinygrad_edu.nn import functional as F
-from tinygrad_edu.nn.functional.checks import require_layout
+from tinygrad_edu.nn.functional.checks import require_layout, warn
 from tinygrad_edu.nn.functional.recurrent import State, run_sequences
 from tinygrad_edu.nn.functional.regularization import check_probability
 from tinygrad_edu.nn.modules.printing import unusual
@@ -50,8 +49,7 @@ class RNNBase(Recurrent):
         if proj_size and (mode != "LSTM" or not 0 < proj_size < hidden_size):
             raise ValueError("proj_size is only for an LSTM, and must be below its hidden_size.")
         if dropout and num_layers == 1:
-            message = "dropout acts between layers, so it does nothing with num_layers=1."
-            warnings.warn(message, stacklevel=3)
+            warn("dropout acts between layers, so it does nothing with num_layers=1.")
         self.num_layers, self.batch_first = num_layers, batch_first
         self.dropout, self.bidirectional = float(dropout), bidirectional
         from_below = self._state_sizes()[0] * len(self._suffixes(0))

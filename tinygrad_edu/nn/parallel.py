@@ -1,0 +1,36 @@
+"""Code that spreads a model over GPUs runs here as it does on a machine with none."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from tinygrad_edu.core.devices import Device
+from tinygrad_edu.core.missing import no_such_name
+from tinygrad_edu.nn.modules.module import Module
+
+__all__ = ["DataParallel"]
+
+
+class DataParallel(Module):
+    """In PyTorch, splits each batch over several GPUs. With none, it only calls its `module`."""
+
+    def __init__(
+        self,
+        module: Module,
+        device_ids: Iterable[Device] | None = None,
+        output_device: Device = None,
+        dim: int = 0,
+    ) -> None:
+        super().__init__()
+        self.module = module
+        self.device_ids: list[int] = []
+
+    def forward(self, *inputs: Any, **kwargs: Any) -> Any:
+        return self.module(*inputs, **kwargs)
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        raise no_such_name(__name__, name, __all__)
