@@ -142,6 +142,7 @@ TABLE |= {
     "nn.functional.fold": ["F.fold(x(8, 9), 4, 2)", Raises(RuntimeError, "F.fold(x(8, 8), 4, 2)")],
     "nn.functional.interpolate": [
         *(f"F.interpolate(x(1, 2, 7, 6), {size}, {mode})" for size in RESIZES for mode in MODES),
+        "F.interpolate(x(1, 1, 4, 6).detach(), scale_factor=(1.12, 2.15))",
         f"F.interpolate({SIGNAL}, 4, mode='linear')",
         f"F.interpolate({SIGNAL}, 1, None, 'linear', True)",
         "F.interpolate(x(1, 2, 2, 3, 2), scale_factor=2, mode='trilinear').view(-1)",

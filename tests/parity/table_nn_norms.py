@@ -25,6 +25,7 @@ TABLE = {
     ]
 }
 TABLE["nn.BatchNorm1d"] += [
+    "nn.BatchNorm1d(3)(x(2, 4, 3).transpose(1, 2)).view(2, -1)",
     "nn.BatchNorm1d(3, affine=False)(x(5, 3)).relu_()",
     "m = nn.BatchNorm1d(3); m(x(4, 3)); m.reset_running_stats(); m",
     "m = nn.BatchNorm1d(3); m(x(4, 3)); m.track_running_stats = False; run(m, x(4, 3))",

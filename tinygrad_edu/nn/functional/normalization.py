@@ -35,6 +35,7 @@ def batch_norm(
     by the share `momentum`. Otherwise it uses the running ones.
     """
     _check_channels("batch_norm", input, running_mean, running_var, weight, bias)
+    input = input.contiguous()  # so that the result is too, and `.view` works on it
     if not training:
         return _batch_norm(input, running_mean, running_var, weight, bias, eps)
     if input.numel() == input.shape[1]:

@@ -21,6 +21,8 @@ from tinygrad_edu.operations.creation import from_numpy
 from tinygrad_edu.operations.joining import stack
 
 _SMOOTH_MODES = {"linear": 3, "bilinear": 4, "bicubic": 4, "trilinear": 5}  # and the input's ndim
+# As in PyTorch, a factor that rounds to one of these ratios of sizes is taken as exactly that.
+_PLAIN_RATIOS = {"nearest": (1, 2), "linear": (1,), "bilinear": (1,), "trilinear": (1,)}
 
 
 @layer
@@ -57,7 +59,8 @@ def interpolate(
     if mode == "area":
         return resize_by_area(input, tuple(new))
     for side in reversed(range(len(old))):
-        by_factor = size is None and not recompute_scale_factor
+        is_plain = new[side] / old[side] in _PLAIN_RATIOS.get(mode, ())
+        by_factor = size is None and not recompute_scale_factor and not is_plain
         step = 1 / given[side] if by_factor else old[side] / new[side]
         if mode not in _SMOOTH_MODES:
             input = _nearest(input, side + 2, new[side], step, mode == "nearest-exact")

@@ -22,7 +22,8 @@ IMAGES = ("batch, channels, height, width", "channels, height, width")
 
 def each_side(value: Any, count: int) -> tuple[Any, ...]:
     """An option as a tuple. One number stands for `count` of them."""
-    values = tuple(value) if isinstance(value, Iterable) else (value,)
+    is_many = isinstance(value, Iterable) and getattr(value, "ndim", None) != 0
+    values = tuple(value) if is_many else (value,)
     return values * count if len(values) == 1 else values
 
 

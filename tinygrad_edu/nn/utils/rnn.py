@@ -5,13 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
-
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.errors import require_tensor
 from tinygrad_edu.core.missing import no_such_name
 from tinygrad_edu.core.provenance import composite
-from tinygrad_edu.operations.creation import arange, as_tensor, full, tensor
+from tinygrad_edu.operations.creation import arange, as_tensor, full
 from tinygrad_edu.operations.joining import cat, stack
 
 __all__ = [
@@ -95,8 +93,8 @@ def pack_padded_sequence(
     _check_lengths(padded, sizes, enforce_sorted)
     order = back = None
     if not enforce_sorted:
-        longest_first = np.argsort(-sizes.numpy(), kind="stable")
-        order, back = tensor(longest_first), tensor(np.argsort(longest_first))
+        order = sizes.argsort(descending=True, stable=True)
+        back = order.argsort()
         padded, sizes = padded[:, order], sizes[order]
     going = arange(int(sizes[0]))[:, None] < sizes
     return PackedSequence(padded[: len(going)][going], going.sum(1), order, back)
