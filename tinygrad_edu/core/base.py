@@ -35,6 +35,7 @@ class Version:
     # A write through `.data` hides from backward, as in PyTorch, but not from a drawing.
     touched_at = 0
     hides_from: Version | None = None
+    cut_by: str | None = None  # what took this value out of a graph, for drawings
 
     def mark_written(self, place: Place | None) -> None:
         self.written_at = self.touched_at = tick()

@@ -17,6 +17,8 @@ def cut_from(tensor: Any, how: str) -> Cut | None:
     """Note that the value of `tensor` goes on without its history."""
     if not tensor._requires_grad:
         return tensor._cut  # type: ignore[no-any-return]
+    if how == ".detach()":  # the result shares the version
+        tensor._version.cut_by = how
     for listener in events.graph_cut:
         listener(tensor, how)
     return how, user_place()
@@ -33,3 +35,5 @@ def pass_on_cut(primitive: Primitive, args: tuple[Any, ...], result: TensorBase)
             elif result._cut is None:
                 scope = current_scope.get()
                 result._cut = "no_grad", (scope and scope[2]) or user_place()
+    if result._cut is not None:
+        result._version.cut_by = result._cut[0]

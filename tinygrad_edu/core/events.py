@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -25,6 +26,18 @@ model_called: list[Callable[[Any, tuple[Any, ...], Any], None]] = []
 optimizer_made: list[Callable[[Any], None]] = []
 before_step: list[Callable[[Any], None]] = []
 """Both are called with the optimizer."""
+
+is_muted: ContextVar[bool] = ContextVar("muted", default=False)
+"""True while the package runs something for itself, which listeners should let pass."""
+
+
+@contextmanager
+def muted() -> Iterator[None]:
+    token = is_muted.set(True)
+    try:
+        yield
+    finally:
+        is_muted.reset(token)
 
 
 class Tracer(Protocol):

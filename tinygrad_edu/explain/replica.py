@@ -1,0 +1,108 @@
+"""A copy of a graph's nodes, which can be walked or opened up without touching the original."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.core import events
+from tinygrad_edu.core.backward import source_of
+from tinygrad_edu.core.base import wrap
+from tinygrad_edu.core.engine import nodes_behind, walk
+from tinygrad_edu.core.grad_mode import enable_grad
+from tinygrad_edu.core.node import Dropped, Node, Source
+from tinygrad_edu.core.provenance import Call, current_scope, line_of
+from tinygrad_edu.explain.graph import Graph, Vertex, operations_behind, value_in
+
+
+class Replica:
+    """With `expand`, each fused operation is run again as the arithmetic that it is made of."""
+
+    def __init__(self, roots: Sequence[Source], expand: bool = False) -> None:
+        self.twins: dict[Source, Source] = {}
+        for node in operations_behind(roots):
+            twin = copy.copy(node)
+            twin.edges = [(at, self.twin(source), *rest) for at, source, *rest in node.edges]  # type: ignore[misc]
+            twin.values = [_found(value) for value in node.values]
+            twin.released = False
+            self.twins[node] = _opened(twin) if expand else twin
+        self.roots = [self.twin(root) for root in roots]
+
+    def twin(self, source: Source) -> Source:
+        return self.twins.get(source, source)
+
+    def find(self, graph: Graph, tensor: Tensor) -> Vertex | None:
+        """A tensor's vertex in the snapshot of this replica."""
+        twin = self.twins.get(source_of(tensor))
+        return graph.find(tensor) if twin is None else graph.by_source.get(twin)
+
+    def require_saved_values(self) -> None:
+        """Raise unless every rule would get the values that the forward pass used."""
+        for node in nodes_behind(self.roots):
+            for slot in node.saved_slots():
+                version = node.versions[slot]
+                if version is not None and version.changed_since(node.order):
+                    raise _value_is_gone(
+                        node, "has been changed since, as by an optimizer step", ""
+                    )
+                if isinstance(node.values[slot], Dropped):
+                    advice = ", or pass `retain_graph=True` to backward()"
+                    raise _value_is_gone(node, "was freed by backward(), since it is large", advice)
+
+
+def _value_is_gone(node: Node, how: str, advice: str) -> RuntimeError:
+    return RuntimeError(
+        f"A value that `{node.primitive.name}` needs for its derivative {how}.\n"
+        f"  used at {line_of(node.place)}\n"
+        f"Make the walk first, right after the forward pass{advice}."
+    )
+
+
+def _found(value: Any) -> Any:
+    array = value.find() if isinstance(value, Dropped) else None
+    return value if array is None else array
+
+
+def _opened(node: Node) -> Node:
+    """The last of the nodes that a fused node opens into, or itself if it cannot be opened."""
+    if not node.primitive.fused:
+        return node
+    args = node.values[:-2]
+    for slot, value in enumerate(args):
+        if isinstance(value, np.ndarray | Dropped):
+            if value_in(node, slot) is None:
+                return node
+            args[slot] = wrap(value, node.versions[slot])  # type: ignore[arg-type]
+    outside: dict[Source, Source] = {}
+    for position, source, _, _ in node.edges:
+        args[position]._requires_grad = True
+        outside[args[position]] = source
+
+    given = [version for version in node.versions[:-2] if version is not None]
+    token = current_scope.set((node.scope, Call(node.primitive.name, given), node.place))
+    try:
+        with enable_grad(), events.muted():
+            result = node.primitive.forward(*args)
+    finally:
+        current_scope.reset(token)
+    last = (result[0] if node.primitive.keeps else result).grad_fn
+    if last is None:
+        return node
+    parts = nodes_behind([last])
+    if node.grad is not None and not isinstance(node.grad, Dropped):
+        with np.errstate(all="ignore"):
+            for part, grad, _ in walk({last: node.grad}):
+                part.grad, part.walked_at = grad, node.walked_at
+    last.grad, last.walked_at, last.hooks = node.grad, node.walked_at, node.hooks
+    # The parts take the node's place in time, in the gap that follows the node before it.
+    earlier = max((edge[1].order for edge in node.edges if isinstance(edge[1], Node)), default=0)
+    gap = min(node.order - earlier, getattr(node, "gap", 1)) / len(parts)
+    for number, part in enumerate(parts, 1 - len(parts)):
+        vars(part).update(order=node.order + number * gap, gap=gap)
+        part.edges = [(at, outside.get(source, source), *rest) for at, source, *rest in part.edges]  # type: ignore[misc]
+        outside[part] = _opened(part)
+    return outside[last]  # type: ignore[return-value]
