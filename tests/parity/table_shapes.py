@@ -181,6 +181,10 @@ TABLE = merged(
         "Tensor.unfold": ["a = x(6); a.unfold(0, 2, 3)[1] = 0; a"],
         "Tensor.fill_diagonal_": ["x(4, 3).fill_diagonal_(0), x(2, 2, 2).fill_diagonal_(9)"],
         "Tensor.unsqueeze_": ["a = torch.zeros(2, 3); row = a[0].unsqueeze_(1); row += x(3, 1); a"],
+        "Tensor.t_": [
+            "a = torch.zeros(2, 2); row = a[0]; a.t_(); a += x(2, 2); a, row",
+            "a = x(2, 3); row = a[0]; a.t_().unsqueeze_(0); row *= x(3); a, row",
+        ],
         "Tensor.resize_": [
             "a = ints(9, 2, 3); a.resize_(3, 2) is a, a.clone().resize_(4), a.resize_((2, 4))[0]",
             Raises(RuntimeError, "x(4).resize_(2)"),

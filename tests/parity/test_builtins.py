@@ -89,9 +89,9 @@ def test_functions_can_be_pickled_as_part_of_a_model():
         assert pickle.loads(pickle.dumps(function)) is function
 
 
-def test_a_tensor_in_a_graph_refuses_to_change_its_own_shape():
+def test_a_leaf_that_requires_grad_refuses_to_change_its_own_shape():
     with pytest.raises(RuntimeError, match=r"Write `x = x.unsqueeze\(\.\.\.\)`"):
-        (tg.ones(2, requires_grad=True) * 2).unsqueeze_(0)
+        tg.ones(2, requires_grad=True).unsqueeze_(0)
 
 
 def test_matplotlib_plots_tensors():

@@ -39,6 +39,8 @@ class View:
 
     def catch_up(self, view: TensorBase, run: Callable[..., Value]) -> None:
         """If a write has given the base a new history, derive the view's from it again."""
+        while self.base._view is not None:  # it was reshaped in place, and is a view itself now
+            self.base = self.base._view.base
         if self.base._node is not self.base_node:
             self.base_node = self.base._node
             with enable_grad():

@@ -38,8 +38,8 @@ def write(
 
     `is_result` says that `value` was computed from the target, and so continues its history.
     """
-    base = target if target._view is None else target._view.base
     recorded = _is_recorded(target, value) and target._array.dtype.kind == "f"
+    base = target if target._view is None else target._view.base
     if recorded and base._requires_grad and base._node is None:
         raise RuntimeError(
             f"{'A leaf' if base is target else 'A view of a leaf'} Variable that requires grad is "

@@ -25,18 +25,22 @@ def reshapes_in_place(
     """Make ``x.unsqueeze_(0)`` out of ``x.unsqueeze(0)``: the tensor becomes that view."""
 
     def method(self: Tensor, /, *args: _Params.args, **kwargs: _Params.kwargs) -> Tensor:
-        # Views that were taken earlier derive their history from this tensor, in its old shape.
-        if self.grad_fn is not None or (self.requires_grad and grad_enabled.get()):
+        if self.grad_fn is None:
+            refused = self._requires_grad and grad_enabled.get()
+        else:
+            refused = operation in (resize, resize_as) or not grad_enabled.get()
+        if refused:
             name = operation.__name__
             raise RuntimeError(
                 f"{name}_ cannot change the shape of a tensor that is part of a graph. "
                 f"Write `x = x.{name}(...)`."
             )
-        old = wrap(self._array, self._version)
+        old = wrap(self._array, self._version, self._node)
         old._view = self._view
         new = operation(old, *args, **kwargs)
         self._array, self._version, self._grad = new._array, new._version, None
-        self._view = None if self._requires_grad else new._view
+        is_weight = self._requires_grad and self._node is None
+        self._node, self._view = new._node, None if is_weight else new._view
         return self
 
     functools.update_wrapper(method, operation)
