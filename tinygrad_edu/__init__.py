@@ -770,7 +770,7 @@ globals().update(_function_forms(globals()))
 _LAZY_NAMES = {
     "Backprop": "explain.stepper",
     "MistakeWarning": "mistakes",
-    "Trainer": "training.trainer",
+    "Trainer": "training",
     "alias_torch": "compat.alias",
     "diagnose": "mistakes.diagnosis",
     "draw": "explain.drawing",
@@ -785,9 +785,24 @@ _LAZY_MODULES = [
     "experiments",
     "metrics",
     "models",
+    "training",
 ]
 
-if not _typing.TYPE_CHECKING:
+if _typing.TYPE_CHECKING:
+    from tinygrad_edu import backends as backends
+    from tinygrad_edu import cuda as cuda
+    from tinygrad_edu import datasets as datasets
+    from tinygrad_edu import distributions as distributions
+    from tinygrad_edu import metrics as metrics
+    from tinygrad_edu import models as models
+    from tinygrad_edu import training as training
+    from tinygrad_edu.compat.alias import alias_torch as alias_torch
+    from tinygrad_edu.explain.drawing import draw as draw
+    from tinygrad_edu.explain.stepper import Backprop as Backprop
+    from tinygrad_edu.serialization import load as load
+    from tinygrad_edu.serialization import save as save
+    from tinygrad_edu.training import Trainer as Trainer
+else:
 
     def __getattr__(name):
         if name in _LAZY_MODULES:

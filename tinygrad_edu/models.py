@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import copy
+from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from numbers import Integral
+from typing import Any
 
 from tinygrad_edu import nn
 
@@ -44,10 +46,10 @@ class MLP(nn.Sequential):
 
     >>> tg.models.MLP(4, [16], 3, dropout=0.1)
     MLP(
-      (0): Linear(in_features=4, out_features=16, bias=True)
-      (1): ReLU()
-      (2): Dropout(p=0.1, inplace=False)
-      (3): Linear(in_features=16, out_features=3, bias=True)
+      (fc1): Linear(in_features=4, out_features=16, bias=True)
+      (act1): ReLU()
+      (drop1): Dropout(p=0.1, inplace=False)
+      (fc2): Linear(in_features=16, out_features=3, bias=True)
     )
     """
 
@@ -62,12 +64,18 @@ class MLP(nn.Sequential):
     ) -> None:
         widths = list(hidden) if isinstance(hidden, Iterable) else [hidden]
         _require_sizes(n_in, *widths, n_out)
-        layers: list[nn.Module] = []
-        for width in widths:
-            layers += [nn.Linear(n_in, width), _make_activation(activation)]
-            layers += [nn.Dropout(dropout)] if dropout else []
+        super().__init__()
+        for number, width in enumerate(widths, 1):
+            self.add_module(f"fc{number}", nn.Linear(n_in, width))
+            self.add_module(f"act{number}", _make_activation(activation))
+            if dropout:
+                self.add_module(f"drop{number}", nn.Dropout(dropout))
             n_in = width
-        super().__init__(*layers, nn.Linear(n_in, n_out))
+        self.add_module(f"fc{len(widths) + 1}", nn.Linear(n_in, n_out))
+
+    def __getitem__(self, index: Any) -> Any:
+        """A layer, or for a slice such as ``model[:-1]`` a Sequential that shares those layers."""
+        return nn.Sequential(OrderedDict(self.named_children()))[index]
 
 
 def _make_activation(activation: Callable[[], nn.Module] | nn.Module | str) -> nn.Module:

@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from tinygrad_edu._tensor import Tensor
     from tinygrad_edu.core.primitive import Primitive
 
-before_backward: list[Callable[[list[Tensor]], None]] = []
-"""Called with the tensors that `backward` starts from."""
+before_backward: list[Callable[[list[Tensor], dict[Any, Any]], None]] = []
+"""Called with the tensors that `backward` starts from, and the gradient that each starts with."""
 
 after_backward: list[Callable[[list[Tensor], dict[Any, Any]], None]] = []
 """Called with the same tensors, and the gradient that reached each leaf."""

@@ -17,6 +17,7 @@ _Params = ParamSpec("_Params")
 _Result = TypeVar("_Result")
 
 _PACKAGE_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
+_DEMO = os.path.join(_PACKAGE_FOLDER, "cli", "demo.py")  # it plays the part of a user's script
 
 Place: TypeAlias = tuple[CodeType, int]
 """A function's code and an offset into it. Finding the line is slow, so that waits until asked."""
@@ -77,13 +78,15 @@ def layer_of(scope: Scope | None) -> str | None:
 
 
 def is_ours(code: CodeType) -> bool:
-    return code.co_filename.startswith(_PACKAGE_FOLDER)
+    return code.co_filename.startswith(_PACKAGE_FOLDER) and code.co_filename != _DEMO
 
 
 def user_place() -> Place:
     """The innermost point of the call stack that is outside this package."""
     frame = sys._getframe(2)
     while frame.f_code.co_filename.startswith(_PACKAGE_FOLDER) and frame.f_back is not None:
+        if frame.f_code.co_filename == _DEMO:
+            break
         frame = frame.f_back
     return frame.f_code, frame.f_lasti
 

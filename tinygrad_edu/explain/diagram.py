@@ -81,25 +81,27 @@ class Diagram:
         """How far to the right each operation stands. Leaves stand just before their users."""
         column = dict.fromkeys(self.operations, 1)
         order = {box: i for i, box in enumerate(self.operations)}
-        spans = self.spans()
+        gates = self.gates()
         for arrow in sorted(self.arrows, key=lambda arrow: order[arrow.target]):
             if not arrow.is_loop and arrow.source in column:
-                reach = column[arrow.source] + spans[arrow]
+                reach = column[arrow.source] + 1 + (arrow in gates)
                 column[arrow.target] = max(column[arrow.target], reach)
         return column
 
-    def spans(self) -> dict[Arrow, int]:
-        """How many columns each arrow takes.
+    def gates(self) -> dict[Arrow, tuple[Frame, ...]]:
+        """The arrows that enter a frame with leaves in it, each with that frame's path.
 
-        One that enters a frame starts before the leaves in it, or it would cross the label.
+        Graphviz would take them around the frame and across its label, so they are led through
+        an unseen point among the leaves.
         """
         forward = [arrow for arrow in self.arrows if not arrow.is_loop]
         leaves = set(self.leaves)
-        inner: dict[Box, int] = {}  # how many frames deep a box's deepest leaf stands
+        depth: dict[Box, int] = {}  # how many frames a box shares with its nearest leaf
         for arrow in forward:
             if arrow.source in leaves:
-                inner[arrow.target] = max(inner.get(arrow.target, 0), _depth_shared(arrow))
-        return {a: 1 + (_depth_shared(a) < inner.get(a.target, 0)) for a in forward}
+                depth[arrow.target] = max(depth.get(arrow.target, 0), _depth_shared(arrow))
+        entering = [a for a in forward if _depth_shared(a) < depth.get(a.target, 0)]
+        return {arrow: arrow.target.frames[: depth[arrow.target]] for arrow in entering}
 
     def break_into_rows(self, count: int) -> None:
         """Cut into `count` rows of about equal length. An arrow between rows becomes an echo."""
@@ -113,6 +115,7 @@ class Diagram:
             row = furthest // length
             is_short = repeat is not None and len(repeat.rounds[0]) <= length
             self.rows[box] = first_of_repeat.setdefault(repeat, row) if is_short else row  # type: ignore[arg-type]
+        self.rows.update((leaf, 0) for leaf in self.leaves if not self.operations)
         uses = Counter(source for source, _ in {(a.source, a.target) for a in self.arrows})
         has_arrow = set()
         echoes: dict[tuple[Box, Box], Box] = {}

@@ -9,8 +9,8 @@ from typing import Any
 import graphviz
 
 from tinygrad_edu.explain import labels
-from tinygrad_edu.explain.boxes import Box
-from tinygrad_edu.explain.diagram import Diagram
+from tinygrad_edu.explain.boxes import Box, Frame
+from tinygrad_edu.explain.diagram import Arrow, Diagram
 from tinygrad_edu.explain.labels import FAINT, FONT, GRADIENT, INK, Look
 
 _FRAMES = {
@@ -20,14 +20,15 @@ _FRAMES = {
 }
 
 
-def ids_of(diagram: Diagram) -> dict[Box, str]:
-    return {box: f"n{number}" for number, box in enumerate(diagram.boxes)}
+def ids_of(diagram: Diagram) -> dict[Box | Arrow, str]:
+    ids: dict[Box | Arrow, str] = {box: f"n{i}" for i, box in enumerate(diagram.boxes)}
+    return ids | {arrow: f"e{i}" for i, arrow in enumerate(diagram.arrows)}
 
 
 class DotWriter:
     def __init__(self, diagram: Diagram, look: Look) -> None:
         self.diagram, self.look, self.ids = diagram, look, ids_of(diagram)
-        self.cluster_numbers = count()
+        self.cluster_numbers, self.gates = count(), diagram.gates()
         self.lit = {(diagram.box_of(result), operand) for result, operand in look.lit}
 
     def digraph(self) -> graphviz.Digraph:
@@ -35,15 +36,17 @@ class DotWriter:
         kinds = {box.vertex.kind for box in diagram.boxes} | {"loss"}
         graph = graphviz.Digraph(
             "computation",
-            graph_attr={"rankdir": "LR", "nodesep": "0.25", "ranksep": "0.4", "pad": "0.15"},
+            graph_attr={"rankdir": "LR", "nodesep": "0.25", "ranksep": "0.45", "pad": "0.15"},
             node_attr={"shape": "box", "margin": "0.03", "width": "0", "height": "0"},
             edge_attr={"color": FAINT, "penwidth": "1.4", "arrowsize": "0.8"},
         )
         for attributes in (graph.graph_attr, graph.node_attr, graph.edge_attr):
             attributes["fontname"] = FONT
-        rows = defaultdict(list)
+        rows: dict[int, list[tuple[tuple[Frame, ...], Any]]] = defaultdict(list)
         for box in diagram.boxes:
-            rows[diagram.rows.get(box, 0)].append(box)
+            rows[diagram.rows[box]].append((box.frames, box))
+        for arrow, frames in self.gates.items():
+            rows[diagram.rows[arrow.target]].append((frames, arrow))
         for row in sorted(rows, reverse=True):  # Graphviz stacks them from the bottom up
             if len(rows) == 1:
                 self._write(graph, rows[row], 0)
@@ -55,13 +58,15 @@ class DotWriter:
         graph.attr(label=f"<{labels.legend(self.look, kinds, diagram.graph.roots[0])}>")
         return graph
 
-    def _write(self, graph: Any, boxes: list[Box], depth: int) -> None:
+    def _write(self, graph: Any, things: list[tuple[tuple[Frame, ...], Any]], depth: int) -> None:
         framed = defaultdict(list)
-        for box in boxes:
-            if len(box.frames) > depth:
-                framed[box.frames[depth]].append(box)
+        for frames, thing in things:
+            if len(frames) > depth:
+                framed[frames[depth]].append((frames, thing))
+            elif isinstance(thing, Box):
+                self._write_box(graph, thing)
             else:
-                self._write_box(graph, box)
+                graph.node(self.ids[thing], "", shape="point", width="0.02", color=FAINT)
         for frame, inside in framed.items():
             with graph.subgraph(name=f"cluster_{next(self.cluster_numbers)}") as part:
                 label = f"<{labels.frame_label(frame, self.look)}>"
@@ -83,18 +88,31 @@ class DotWriter:
             style["penwidth"] = "3.5" if is_root or is_lit else "1.3"
         elif vertex.kind == "parameter":
             style |= {"color": "#1d7a4d", "penwidth": "2.5"}
+        if any(vertex.owned for vertex in box.inputs):
+            style["ordering"] = "in"
         label = labels.box_label(box, self.look, is_root and not box.is_echo, is_lit)
         graph.node(self.ids[box], f"<{label}>", id=self.ids[box], **style)
 
     def _write_arrows(self, graph: Any) -> None:
         lit = {(target, self.diagram.box_of(operand)) for target, operand in self.lit}
-        spans = self.diagram.spans()
-        for number, arrow in enumerate(self.diagram.arrows):
-            source = arrow.source
-            style = {"style": "dashed", "constraint": "false"}
-            if not arrow.is_loop:  # a heavy arrow stays straight, so the main path is a line
-                is_main = source.vertex.kind in ("operation", "input")
-                style = {"minlen": str(spans[arrow]), "weight": "8" if is_main else "1"}
-            if (arrow.target, self.diagram.box_of(source.vertex)) in lit:
+        for arrow in sorted(self.diagram.arrows, key=self._height_at_target, reverse=True):
+            source, target, name = self.ids[arrow.source], self.ids[arrow.target], self.ids[arrow]
+            # A heavy arrow stays straight, so the main path is a line.
+            is_main = arrow.source.vertex.kind in ("operation", "input")
+            style = {"weight": "8" if is_main else "1", "class": name}
+            if arrow.is_loop:
+                style |= {"style": "dashed", "constraint": "false"}
+            is_lit = (arrow.target, self.diagram.box_of(arrow.source.vertex)) in lit
+            if is_lit:
                 style |= {"color": GRADIENT, "penwidth": "3.5", "dir": "back"}
-            graph.edge(self.ids[source], self.ids[arrow.target], id=f"e{number}", **style)
+            if arrow in self.gates:
+                graph.edge(source, name, **style | {"arrowhead": "none", "headclip": "false"})
+                source, style = name, style | {"arrowtail": "none", "tailclip": "false"}
+            graph.edge(source, target, **style)
+
+    def _height_at_target(self, arrow: Arrow) -> int:
+        """At a layer, the weight comes in from above, the data level, and the bias from below."""
+        if arrow in self.gates or arrow.source.is_echo:
+            return 1
+        first = next((v for v in arrow.target.inputs if v.owned), None)
+        return 0 if first in (None, arrow.source.vertex) else 2

@@ -31,6 +31,7 @@ class Look:
     findings: dict[Vertex, str] | None = None  # set for the gradient-flow view
     lit: list[tuple[Vertex, Vertex]] = field(default_factory=list)  # (result, operand) pairs
     caption: list[str] = field(default_factory=list)
+    caption_room: tuple[int, int] = (0, 0)  # lines and characters, the same for every step
 
 
 def escape(text: str) -> str:
@@ -157,7 +158,7 @@ def box_label(box: Box, look: Look, is_root: bool, is_lit: bool) -> str:
     if subheading := _subheading(box, look):
         lines.append(_font(subheading, faint, SMALL_FONT))
     heading = _table([f"<td>{line}</td>" for line in lines])
-    rows = [f'<td bgcolor="{LIT if is_lit else FILLS[kind]}">{heading}</td>']
+    rows = [f'<td cellpadding="5" bgcolor="{LIT if is_lit else FILLS[kind]}">{heading}</td>']
     rows += _number_rows(vertex, look) if look.findings is None else _flow_rows(box, look.findings)
     return _table(rows, 'border="0" cellpadding="3"')
 
@@ -214,7 +215,9 @@ def legend(look: Look, kinds: set[str], root: Vertex) -> str:
         )
         keys += [key("gradient size (RMS):", "#ffffff"), scale]
         keys += [key("blocked", flow.BLOCKED), key("NaN or inf", flow.BROKEN)]
-    lines = [f'<td align="left">{_font(line, INK, FONT_SIZE + 2)}</td>' for line in look.caption]
+    height, length = look.caption_room
+    cell = f'<td align="left" width="{int(length * FONT_SIZE * _CHARACTER_WIDTH)}" height="32">'
+    lines = [f"{cell}{_font(line)}</td>" for line in [*look.caption, *[""] * height][:height]]
     tables = [_table(lines, 'border="0" cellpadding="4"')] if lines else []
     tables.append(_table([gap.join(keys)], 'border="0" cellpadding="3"'))
     return _table([f"<td>{table}</td>" for table in tables], 'border="0" cellpadding="8"')

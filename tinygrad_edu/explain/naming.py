@@ -36,7 +36,7 @@ def variables_of_caller() -> Variables:
     spaces = {}
     while frame is not None:
         code = frame.f_code
-        if not is_ours(code) and "site-packages" not in code.co_filename:
+        if not is_ours(code):
             arguments = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
             for name, value in list(frame.f_locals.items()):
                 (passed if name in arguments else own).append((name, value))

@@ -181,7 +181,9 @@ class Backprop:
 
     @cached_property
     def _slide(self) -> Picture:
-        return best_picture(self._graph, self._plan, Look(shown={}))
+        captions = [whiteboard.caption(step) for step in self.steps[: page.MOST_STEPS]]
+        room = max(map(len, captions)), max(len(line) for lines in captions for line in lines)
+        return best_picture(self._graph, self._plan, Look(shown={}, caption_room=room))
 
     def _draw(self, step: Step) -> Drawing:
         totals = {vertex: self._so_far(vertex, step.number) for vertex in self._arrivals}

@@ -38,7 +38,8 @@ def write(step: Step) -> str:
         lines += ["", f"  to {edge.name}"]
         for row in working.rows_of(edge):
             lines += _set_out(row, indent=4)
-    return "\n".join(line.rstrip() for line in lines) + "\n"
+    text = "\n".join(line.rstrip() for line in lines)
+    return text.replace("\n\n\n", "\n\n").rstrip() + "\n"
 
 
 def _set_out(row: Row, indent: int) -> list[str]:
@@ -89,6 +90,9 @@ def scalar_text(terms: Terms, position: int) -> str:
 
 
 def _grid(array: Array, grid: tuple[int, int]) -> list[str]:
+    if array.size > grid[1] and array.size == array.shape[-1] and grid == _GRID:
+        first, second, last = map(notation.number, array.flat[[0, 1, -1]])
+        return [f"[{first}  {second}  …  {last}]"]
     if not notation.fits_grid(array.shape, *grid):
         return [notation.shape_text(array.shape)]
     cells = [[notation.number(x) for x in row] for row in notation.as_table(array)]

@@ -168,4 +168,4 @@ def _local_rows(edge: StepEdge) -> list[Row]:
     if not notation.fits_grid(shape, *_LARGEST_JACOBIAN_SHOWN) or edge.local_array is None:
         return []
     jacobian = Numbers(np.reshape(edge.local_array, shape), False)
-    return [Row("local", [f"the Jacobian {name}", jacobian])]
+    return [Row("local (Jacobian)", [name, jacobian])]

@@ -49,7 +49,7 @@ def backward_from(
     targets = None if inputs is None else targets_of(chosen)
     start = seed(outputs, as_list(grad_tensors, len(outputs)), create_graph)
     for before in events.before_backward:
-        before(outputs)
+        before(outputs, start)
     arrived = run_backward(
         start, targets, retain_graph=retain_graph, create_graph=create_graph, fill_grads=True
     )

@@ -40,8 +40,9 @@ def _describe(array: Array) -> dict[str, Any]:
     finite = np.isfinite(sample)
     largest = np.abs(sample[finite]).max(initial=0)
     levels = np.where(finite, np.round(99 * np.where(finite, sample, 0) / (largest or 1)), 100)
-    notes = [*notation.summary(array), *["sampled"] * (strides != [1, 1])]
-    return {"shape": shape, "heat": levels.astype(int).tolist(), "note": ", ".join(notes)}
+    shape += ", sampled" * (strides != [1, 1])
+    note = ", ".join(notation.summary(array))
+    return {"shape": shape, "heat": levels.astype(int).tolist(), "note": note}
 
 
 def question(answer: Array, scale: float) -> list[list[dict[str, Any]]] | None:

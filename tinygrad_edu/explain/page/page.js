@@ -23,7 +23,7 @@ function element(tag, className, ...children) {
 function heatMap(array, kind) {
   const [height, width] = [array.heat.length, array.heat[0]?.length ?? 0];
   const canvas = Object.assign(element("canvas"), { width, height });
-  const zoom = Math.min(16, 96 / height, 144 / width);
+  const zoom = Math.min(16, 72 / height, 144 / width);
   canvas.style.width = `${Math.max(width * zoom, 12)}px`;
   canvas.style.height = `${Math.max(height * zoom, 12)}px`;
   const pen = canvas.getContext("2d");
@@ -33,7 +33,7 @@ function heatMap(array, kind) {
     pen.fillRect(x, y, 1, 1);
   }));
   canvas.title = "Colour is positive, grey is negative, and pink is NaN or infinite.";
-  return element("figure", kind, canvas, element("figcaption", "", `${array.shape} ${array.note}`));
+  return element("figure", kind, canvas, element("figcaption", "", array.shape, element("br"), array.note));
 }
 
 function termView(term) {
@@ -73,7 +73,7 @@ function questionView(card, reveal) {
   const inputs = cells.map((_, i) => {
     const input = Object.assign(element("input"), { autocomplete: "off", spellcheck: false });
     input.setAttribute("aria-label", cells.length > 1 ? `${card.asked}, element ${i + 1}` : card.asked);
-    input.onkeydown = (event) => event.key === "Enter" && check();
+    input.addEventListener("keyup", (event) => event.key === "Enter" && input.value && check());
     return input;
   });
 
@@ -144,7 +144,7 @@ function paintGraph() {
     cellsOf(box, "gradient").forEach((cell, i) => { cell.textContent = gradients[box.id]?.[i] ?? ""; });
   }
   for (const arrow of svg.querySelectorAll(".edge")) {
-    arrow.classList.toggle("lit", scene.arrows?.includes(arrow.id) ?? false);
+    arrow.classList.toggle("lit", scene.arrows?.some((name) => arrow.classList.contains(name)) ?? false);
   }
 }
 

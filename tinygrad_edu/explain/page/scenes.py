@@ -28,9 +28,9 @@ class Script:
         self.diagram, self.look, self.ids = picture.diagram, picture.look, ids_of(picture.diagram)
         self.arrays, self.source = Arrays(), Source()
         self.arrow_ids: dict[tuple[Any, Any], list[str]] = {}
-        for number, arrow in enumerate(self.diagram.arrows):
+        for arrow in self.diagram.arrows:
             ends = self.diagram.box_of(arrow.source.vertex), arrow.target
-            self.arrow_ids.setdefault(ends, []).append(f"e{number}")
+            self.arrow_ids.setdefault(ends, []).append(self.ids[arrow])
         graph = self.diagram.graph
         self.scenes = [
             self._start(graph.roots[0]),

@@ -1,0 +1,55 @@
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+SCRIPT = """
+import os, sys, torch
+from torch import nn
+os.chdir(os.sep)
+torch.manual_seed(0)
+model = nn.Linear(2, 1)
+sgd = torch.optim.SGD(model.parameters(), lr=0.1)
+for step in range(int(sys.argv[2])):
+    sgd.zero_grad()
+    error = model(torch.randn(3, 2)) - 1
+    loss = error.pow(2).mean()
+    loss.backward()
+    sgd.step()
+print(torch.Tensor.__module__, sys.argv[1:], model.weight.tolist())
+"""
+
+
+def command(folder, *args, **settings):
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1]), **settings}
+    words = [sys.executable, "-m", "tinygrad_edu", *args]
+    return subprocess.run(words, cwd=folder, env=environment, capture_output=True, text=True)
+
+
+def test_the_demo_trains_explains_and_writes_its_files(tmp_path):
+    done = command(tmp_path, "demo", PATH="", PYTHONIOENCODING="ascii")
+    assert done.returncode == 0 and "Warning" not in done.stderr, done.stderr
+    assert float(re.search(r"Test accuracy: ([\d.]+)%", done.stdout)[1]) >= 93
+    assert all(text in done.stdout for text in ("virginica", "Step 3 of", "demo.py, line"))
+    written = {path.name for path in (tmp_path / "tinygrad_edu_demo").iterdir()}
+    assert written == {"curves.png", "graph.png", "graph.svg", "backprop.html"}
+    assert "tinygrad_edu_demo" in done.stdout
+
+
+def test_explain_writes_the_first_backward_and_changes_no_result(tmp_path):
+    (tmp_path / "my script.py").write_text(SCRIPT)
+    plain = command(tmp_path, "run", "my script.py", "--steps", "3")
+    explained = command(tmp_path, "run", "--explain", "out.html", "my script.py", "--steps", "3")
+    assert plain.stdout.startswith("tinygrad_edu._tensor ['--steps', '3']")
+    assert (explained.returncode, explained.stdout) == (0, plain.stdout)
+    page = (tmp_path / "out.html").read_text(encoding="utf-8")
+    assert "loss = error.pow(2).mean()" in page and "SGD would update weight" in page
+
+
+def test_explain_says_when_there_was_nothing_to_explain(tmp_path):
+    (tmp_path / "script.py").write_text(SCRIPT)
+    done = command(tmp_path, "run", "--explain", "out.html", "script.py", "--steps", "0")
+    assert done.returncode == 1 and "never called backward" in done.stderr
+    done = command(tmp_path, "run", "--explain", "script.py", "script.py")
+    assert done.returncode == 2 and (tmp_path / "script.py").read_text() == SCRIPT
