@@ -60,7 +60,8 @@ TABLE = merged(
         "normal",
         Raises(RuntimeError, "0, -1, (2,)"),
         "1, 2, (3, 7)",
-        "x(3).detach(), positive(3).detach()",
+        "x(3), positive(3)",
+        "0.5, positive(2)",
         "mean=x(20).detach(), std=0.5",
     ),
     {

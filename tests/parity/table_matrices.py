@@ -45,9 +45,15 @@ TABLE = merged(
     forms("bmm", "x(2, 3, 4), x(2, 4, 2)", Raises(RuntimeError, "x(1, 3, 4), x(2, 4, 2)")),
     forms("outer ger", "x(2), x(3)", Raises(RuntimeError, "x(2, 2), x(3)")),
     forms("addmm", "x(2, 4), x(2, 3), x(3, 4), beta=0.5, alpha=2", "x(4), x(2, 3), x(3, 4)"),
-    forms("addmv", "x(2), x(2, 3), x(3), beta=0"),
+    forms(
+        "addmv", "x(2), x(2, 3), x(3), beta=0", "ints(5, 2), ints(5, 2, 3), ints(5, 3), alpha=2.5"
+    ),
     forms("addr", "x(2, 3), x(2), x(3), alpha=-1"),
-    forms("baddbmm", "x(2, 2, 4), x(2, 2, 3), x(2, 3, 4), alpha=0.5"),
+    forms(
+        "baddbmm",
+        "x(2, 2, 4), x(2, 2, 3), x(2, 3, 4), alpha=0.5",
+        "ints(5, 2), ints(5, 1, 2, 3), ints(5, 1, 3, 2), alpha=2.5, beta=1.5",
+    ),
     forms("einsum", *EINSUMS),
     forms(
         "tensordot",

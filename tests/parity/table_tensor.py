@@ -60,7 +60,10 @@ TABLE = merged(
             "repr(mask(3)), repr(ints(2, 0, 3))",
             "repr(x(40, 40).detach() * 1e5), repr(torch.tensor([1.0, np.nan, np.inf]))",
         ],
-        "Size": ["s = torch.Size([2, 3]); repr(s), repr(s[1:]), s.numel(), repr(s + (1,))"],
+        "Size": [
+            "s = torch.Size([2, 3]); repr(s), repr(s[1:]), s.numel(), repr(s + (1,))",
+            "s = torch.Size([2, 3]); repr(s * 2), repr(2 * s), repr((1,) + s)",
+        ],
         "dtype": ["isinstance(torch.float32, torch.dtype)"],
         "device": [
             "d = torch.device('cuda:1'); d, d.type, d.index, str(d), d == torch.device('cuda', 1)",

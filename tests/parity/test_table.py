@@ -9,7 +9,10 @@ from tests.parity.table import Raises, assert_same, load_table, outcome
 TABLE = load_table()
 UNSEEN_SIGNATURES = {
     **dict.fromkeys(["dtype", "layout", "memory_format"], "PyTorch's cannot be called"),
-    "enable_grad": "its optional function is taken by __new__, where `inspect` does not look",
+    **dict.fromkeys(
+        ["enable_grad", "autograd.enable_grad"],
+        "its optional function is taken by __new__, where `inspect` does not look",
+    ),
 }
 
 

@@ -116,6 +116,12 @@ case(
     lambda d: [well_spread(d), 0.0, 1e-12],
     lambda torch, x, atol, rtol: torch.linalg.pinv(x, atol=atol, rtol=rtol),
 )
+case(decompositions.det, lambda d: [invertible(d)], lambda torch, x: x.det())
+case(
+    decompositions.cofactors,
+    lambda d: [invertible(d)],
+    lambda torch, x: x.det()[..., None, None] * x.inverse().mT,
+)
 case(decompositions.det_sign, lambda d: [square(d)], lambda torch, x: x.slogdet().sign)
 case(decompositions.log_abs_det, lambda d: [invertible(d)], lambda torch, x: x.slogdet().logabsdet)
 case(

@@ -174,12 +174,10 @@ def slogdet(A: Tensor) -> Results:
     return named("linalg_slogdet", sign=sign, logabsdet=size)
 
 
-@composite
 def det(A: Tensor) -> Tensor:
-    """The determinant. Its gradient needs the inverse, so backward raises if it is exactly 0."""
+    """The determinant."""
     require_matrix(A, "det", square=True)
-    sign, size = slogdet(A.double())
-    return (sign * size.exp()).to(A)
+    return apply(decompositions.det, A)
 
 
 def det_of_input(input: Tensor) -> Tensor:

@@ -76,6 +76,8 @@ def outer(input: Tensor, vec2: Tensor) -> Tensor:
 
 def _add_product(input: Tensor, product: Tensor, beta: float, alpha: float) -> Tensor:
     offset = input.expand_as(product)
+    if not product.is_floating_point():  # the factors take the tensors' dtype, as in PyTorch
+        beta, alpha = int(beta), int(alpha)
     product = product if alpha == 1 else product * alpha
     if beta == 0:  # then even a NaN in `input` is left out
         return product

@@ -106,7 +106,7 @@ def _number_format(array: Array) -> tuple[Callable[[Any], str], int]:
     whole = bool(np.all(telling == np.ceil(telling)))
     low, high = np.abs(telling).min(initial=np.inf), np.abs(telling).max(initial=0)
     scientific = high / 1000 > low or high > 1e8 or low < 1e-4
-    if _style.sci_mode is not None:
+    if _style.sci_mode is not None and telling.size:
         scientific = _style.sci_mode
 
     def show(number: float) -> str:

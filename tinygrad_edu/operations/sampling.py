@@ -17,7 +17,7 @@ from tinygrad_edu.core.shapes import Sizes
 from tinygrad_edu.operations.creation import Options, finish, like, new_shape
 from tinygrad_edu.operations.sorting import searchsorted
 from tinygrad_edu.primitives import sources
-from tinygrad_edu.primitives.selection import check_range
+from tinygrad_edu.primitives.selection import check_range, keep
 
 if TYPE_CHECKING:
     from tinygrad_edu._tensor import Tensor
@@ -127,7 +127,10 @@ def normal(
     shape = np.broadcast_shapes(*(x.shape for x in tensors)) if size is None else new_shape([size])
     dtype = options.get("dtype") or (tensors[0].dtype if tensors else None)
     values = _draw(sources.normal, shape, dtype, generator) * std + mean
-    return finish(values.detach(), **options)
+    values = values.detach()
+    for tensor in tensors:  # as in PyTorch it stays in the graph, but no gradient passes a draw
+        values = values + apply(keep, tensor, False)
+    return finish(values, **options)
 
 
 def bernoulli(

@@ -8,6 +8,7 @@ from __future__ import annotations
 import numpy as np
 
 from tinygrad_edu.core.base import Array, Value, raw
+from tinygrad_edu.core.broadcasting import sum
 from tinygrad_edu.core.primitive import primitive
 from tinygrad_edu.primitives.matrices import same_dtype
 from tinygrad_edu.primitives.selection import keep, where
@@ -81,6 +82,32 @@ def _pinv_of_tall(grad: Value, x: Value, out: Value) -> Value:
     """In this order, no product is as large as [rows, rows]."""
     left, right = grad.mT @ (out @ out.mT), out.mT @ (out @ grad.mT)
     return -out.mT @ (grad @ out.mT) + (left - x @ (out @ left)) + (right - right @ (out @ x))
+
+
+@primitive()
+def det(x: Array) -> Value:
+    return np.linalg.det(x)
+
+
+@det.rule("x", formula="{grad} · the cofactors of {x}")
+def _(grad: Value, x: Value) -> Value:
+    return grad[..., None, None] * cofactors(x)
+
+
+@primitive()
+def cofactors(x: Array) -> Value:
+    """det(x) · x⁻ᵀ. It is found with no division, so a singular matrix has one too."""
+    finite = np.isfinite(x).all((-2, -1), keepdims=True)
+    u, s, vh = np.linalg.svd(np.where(finite, x, 0).astype(np.float64))
+    others = np.where(np.eye(x.shape[-1], dtype=bool), 1, s[..., None]).prod(-2, keepdims=True)
+    sign = np.linalg.det(u @ vh)[..., None, None]
+    return np.where(finite, sign * (u * others) @ vh, np.nan).astype(x.dtype)
+
+
+@cofactors.rule("x", formula="{x}⁻ᵀ @ (Σ({grad} · {out}) · I − {grad}ᵀ @ {out})")
+def _(grad: Value, x: Value, out: Value) -> Value:
+    total = sum(grad * out, (x.ndim - 2, x.ndim - 1), True)
+    return solve(x.mT, total * _identity_like(x) - grad.mT @ out)
 
 
 @primitive()
