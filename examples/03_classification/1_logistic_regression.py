@@ -1,0 +1,56 @@
+# %% [markdown]
+# # Can a straight line tell two species of iris apart?
+#
+# Logistic regression computes a score z = w·x + b, as linear regression does, and reads sigmoid(z)
+# as the probability of class 1. The *decision boundary* is where z = 0 and the odds are even.
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+
+import tinygrad_edu as tg
+from tinygrad_edu import nn, optim
+
+SEED = 0
+tg.manual_seed(SEED)
+
+X, species = tg.datasets.iris()
+petals, y = X[species > 0, 2:], species[species > 0] - 1  # 0 is versicolor, and 1 is virginica
+X_train, X_test, y_train, y_test = tg.datasets.train_test_split(
+    petals, y, 0.3, stratify=True, seed=SEED
+)
+lengths, widths = np.meshgrid(np.linspace(2.8, 7.2, 100), np.linspace(0.8, 2.7, 100))
+grid = np.column_stack([lengths.ravel(), widths.ravel()])  # for the picture
+X_train, X_test, grid = tg.datasets.standardize(X_train, X_test, grid)
+
+# %% [markdown]
+# The loss is −log of the probability given to the true class. `BCEWithLogitsLoss` applies the
+# sigmoid itself, so the model ends at z.
+
+# %%
+model = tg.models.LogisticRegression(2)
+sgd = optim.SGD(model.parameters(), lr=0.5)
+trainer = tg.Trainer(model, nn.BCEWithLogitsLoss(), sgd, validation_split=0, progress=False)
+trainer.fit(X_train, y_train)
+
+accuracy = tg.metrics.accuracy(y_test, trainer.predict(X_test))
+print(f"accuracy on {len(y_test)} flowers that it has not seen: {accuracy:.0%}")
+
+# %%
+chance = trainer.predict_proba(grid)[:, 1].reshape(lengths.shape)
+
+fig, ax = plt.subplots(figsize=(7, 4.5), layout="constrained")
+shading = ax.contourf(lengths, widths, chance, np.linspace(0, 1, 11), cmap="RdBu_r", alpha=0.35)
+ax.contour(lengths, widths, chance, [0.5], colors="black")
+ax.plot(*petals[y == 0].T, "o", color="#0072b2", label="versicolor")
+ax.plot(*petals[y == 1].T, "^", color="#d55e00", label="virginica")
+ax.plot([], color="black", label="decision boundary")
+ax.set(xlabel="petal length (cm)", ylabel="petal width (cm)")
+ax.set_title(f"A straight boundary gets {accuracy:.0%} of new flowers right")
+ax.legend(loc="upper left")
+fig.colorbar(shading, label="probability of virginica")
+plt.show()
+
+# %% [markdown]
+# Nearly. The species overlap a little, so no line gets every flower right. The model says as much:
+# its probabilities are near 0 or 1 far from the boundary, and in between where the flowers mix.

@@ -1,0 +1,56 @@
+# %% [markdown]
+# # What if there are more than two classes?
+#
+# Give each class a linear score of its own. *Softmax* turns the scores into probabilities,
+# pₖ = exp(zₖ) / Σ exp(z), and the cross-entropy loss is −log p of the true class.
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+
+import tinygrad_edu as tg
+from tinygrad_edu import nn, optim
+
+SEED = 0
+COLOURS = ["#0072b2", "#d55e00", "#009e73"]
+tg.manual_seed(SEED)
+
+X, y = tg.datasets.iris()
+petals = X[:, 2:]
+X_train, X_test, y_train, y_test = tg.datasets.train_test_split(
+    petals, y, 0.3, stratify=True, seed=SEED
+)
+lengths, widths = np.meshgrid(np.linspace(0.7, 7.2, 300), np.linspace(0, 2.7, 300))
+grid = np.column_stack([lengths.ravel(), widths.ravel()])
+walk = np.linspace([1, 0.1], [7, 2.5], 200)  # from the smallest petals to the largest
+X_train, X_test, grid, scaled_walk = tg.datasets.standardize(X_train, X_test, grid, walk)
+
+# %%
+model = tg.models.LogisticRegression(2, n_classes=3)
+sgd = optim.SGD(model.parameters(), lr=0.5)
+trainer = tg.Trainer(model, nn.CrossEntropyLoss(), sgd, validation_split=0, progress=False)
+trainer.fit(X_train, y_train)
+
+accuracy = tg.metrics.accuracy(y_test, trainer.predict(X_test))
+chances = trainer.predict_proba(scaled_walk)
+print(f"accuracy on {len(y_test)} flowers that it has not seen: {accuracy:.0%}")
+
+# %%
+regions = trainer.predict(grid).reshape(lengths.shape)
+
+fig, (left, right) = plt.subplots(1, 2, figsize=(10, 4), layout="constrained")
+left.contourf(lengths, widths, regions, [-0.5, 0.5, 1.5, 2.5], colors=COLOURS, alpha=0.15)
+for k, name in enumerate(tg.datasets.IRIS_SPECIES):
+    left.plot(*petals[y == k].T, "os^"[k], color=COLOURS[k], markersize=4, label=name)
+    right.plot(walk[:, 0], chances[:, k], color=COLOURS[k], label=name)
+left.plot(*walk.T, "k:")
+left.set(xlabel="petal length (cm)", ylabel="petal width (cm)")
+left.set_title(f"The highest score wins: {accuracy:.0%} right on new flowers")
+left.legend(loc="upper left")
+right.set(xlabel="petal length along the dotted line (cm)", ylabel="probability")
+right.set_title("The three probabilities always sum to 1")
+plt.show()
+
+# %% [markdown]
+# Each class gets a region with straight edges, since two linear scores tie along a line. With two
+# classes only the difference of the scores matters, and that is logistic regression again.
