@@ -21,6 +21,14 @@ def test_only_cross_entropy_finds_the_gap(lesson):
     assert min(run.errors["0-1"], run.errors["squared"]) > 0.2
 
 
+def test_accuracy_hides_the_missed_patients(lesson):
+    run = lesson("03_classification/4_precision_and_recall.py")
+    accuracy, precision, recall, f1 = (s[[run.usual, run.best]] for s in run.scores.values())
+    assert accuracy[0] > 0.95 and recall[0] < 0.35
+    assert recall[1] > 1.5 * recall[0] and precision[1] < precision[0] - 0.1
+    assert f1[1] > f1[0] + 0.05 and abs(accuracy[1] - accuracy[0]) < 0.03
+
+
 def test_ranking_swaps_half_as_many_pairs_as_softmax(lesson):
     softmax, ranking = lesson("03_classification/5_pairwise_ranking.py").swapped.values()
     assert ranking < softmax / 2
