@@ -74,6 +74,6 @@ def _classification_loss(module: nn.Module, X: Any) -> Loss:
 
 def _came_from_sigmoid(output: Tensor) -> bool:
     source: Any = output.grad_fn
-    while isinstance(source, Node) and source.primitive.name in ("reshape", "subarray"):
+    while isinstance(source, Node) and source.primitive.name in ("reshape", "index"):
         source = source.edges[0][1]
     return isinstance(source, Node) and source.primitive.name == "sigmoid"
