@@ -20,33 +20,26 @@ petals = X[:, 2:]
 X_train, X_test, y_train, y_test = tg.datasets.train_test_split(
     petals, y, 0.3, stratify=True, seed=SEED
 )
-lengths, widths = np.meshgrid(np.linspace(0.7, 7.2, 300), np.linspace(0, 2.7, 300))
-grid = np.column_stack([lengths.ravel(), widths.ravel()])
 walk = np.linspace([1, 0.1], [7, 2.5], 200)  # from the smallest petals to the largest
-X_train, X_test, grid, scaled_walk = tg.datasets.standardize(X_train, X_test, grid, walk)
 
 # %%
 model = tg.models.LogisticRegression(2, n_classes=3)
-sgd = optim.SGD(model.parameters(), lr=0.5)
+sgd = optim.SGD(model.parameters(), lr=0.05, momentum=0.9)
 trainer = tg.Trainer(model, nn.CrossEntropyLoss(), sgd, validation_split=0, progress=False)
 trainer.fit(X_train, y_train)
 
 accuracy = tg.metrics.accuracy(y_test, trainer.predict(X_test))
-chances = trainer.predict_proba(scaled_walk)
+chances = trainer.predict_proba(walk)
 print(f"accuracy on {len(y_test)} flowers that it has not seen: {accuracy:.0%}")
 
 # %%
-regions = trainer.predict(grid).reshape(lengths.shape)
-
 fig, (left, right) = plt.subplots(1, 2, figsize=(10, 4), layout="constrained")
-left.contourf(lengths, widths, regions, [-0.5, 0.5, 1.5, 2.5], colors=COLOURS, alpha=0.15)
-for k, name in enumerate(tg.datasets.IRIS_SPECIES):
-    left.plot(*petals[y == k].T, "os^"[k], color=COLOURS[k], markersize=4, label=name)
-    right.plot(walk[:, 0], chances[:, k], color=COLOURS[k], label=name)
+tg.experiments.decision_boundary(trainer, petals, y, class_names=tg.datasets.IRIS_SPECIES, ax=left)
+for chance, colour in zip(chances.T, COLOURS, strict=True):
+    right.plot(walk[:, 0], chance, color=colour)
 left.plot(*walk.T, "k:")
 left.set(xlabel="petal length (cm)", ylabel="petal width (cm)")
 left.set_title(f"The highest score wins: {accuracy:.0%} right on new flowers")
-left.legend(loc="upper left")
 right.set(xlabel="petal length along the dotted line (cm)", ylabel="probability")
 right.set_title("The three probabilities always sum to 1")
 plt.show()
