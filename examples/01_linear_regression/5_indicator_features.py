@@ -47,7 +47,8 @@ for ax, name in zip(axes, designs, strict=True):
         rows, label = species == k, tg.datasets.IRIS_SPECIES[k]
         ax.plot(length[rows], width[rows], "os^"[k], color=colour, alpha=0.4, ms=4, label=label)
         ends = [length[rows].argmin(), length[rows].argmax()]
-        ax.plot(length[rows][ends], fitted[name][rows][ends], color="k", linewidth=2)
+        line_colour = "black" if ax is axes[0] else colour
+        ax.plot(length[rows][ends], fitted[name][rows][ends], color=line_colour, linewidth=2)
     ax.set(xlabel="sepal length (cm)", title=f"{name}\nerror {errors[name]:.3f}")
 axes[0].set_ylabel("sepal width (cm)")
 axes[0].legend()
