@@ -5,7 +5,7 @@ import numpy as np
 import tinygrad_edu as tg
 from tests.primitives.cases import case
 from tests.primitives.cases_core import along_one_axis, named
-from tinygrad_edu.primitives import decompositions, ordering, sources, special, strides
+from tinygrad_edu.primitives import activations, decompositions, ordering, sources, special, strides
 
 for name in ["round", "expm1", "erfc"]:
     case(getattr(special, name), lambda d: [d.floats()], named(name))
@@ -115,6 +115,12 @@ case(
     decompositions.pinv,
     lambda d: [well_spread(d), 0.0, 1e-12],
     lambda torch, x, atol, rtol: torch.linalg.pinv(x, atol=atol, rtol=rtol),
+)
+case(special.signbit, lambda d: [d.floats()], lambda torch, x: x.signbit())
+case(
+    activations.let_through,
+    lambda d: d.pair(),
+    lambda torch, x, gate: x * gate.sign().abs(),
 )
 case(decompositions.det, lambda d: [invertible(d)], lambda torch, x: x.det())
 case(

@@ -50,7 +50,7 @@ class View:
 def link_view(result: Tensor, primitive: Primitive, args: tuple[Any, ...]) -> None:
     """Tie the result of a view operation to its input, unless NumPy had to copy."""
     source = args[0]
-    if not np.may_share_memory(result._array, source._array):
+    if not np.may_share_memory(result._array, source._array) and result._array.size:
         return
     result._version = source._version
     if source._requires_grad and not grad_enabled.get():

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from tinygrad_edu.core.apply import apply
-from tinygrad_edu.core.base import raw
+from tinygrad_edu.core.base import TensorBase, raw
 from tinygrad_edu.core.promotion import result_type
 from tinygrad_edu.core.provenance import composite
+from tinygrad_edu.operations.flat import with_zero_slope
+from tinygrad_edu.operations.precision import promoted, scaled
 from tinygrad_edu.primitives import arithmetic, selection
 
 if TYPE_CHECKING:
@@ -27,7 +29,7 @@ def add(input: Operand, other: Operand, *old: Tensor, alpha: float = 1) -> Tenso
     """
     if old:
         alpha, other = _scale_first(other, *old)
-    return apply(arithmetic.add, input, other if alpha == 1 else other * alpha)
+    return apply(arithmetic.add, input, other if alpha == 1 else _times_alpha(input, other, alpha))
 
 
 def sub(input: Operand, other: Operand, *old: Tensor, alpha: float = 1) -> Tensor:
@@ -39,7 +41,16 @@ def sub(input: Operand, other: Operand, *old: Tensor, alpha: float = 1) -> Tenso
             "Subtraction is not defined for bools. To invert a mask, write `~mask`. To count "
             "with it, convert it with `.float()`."
         )
-    return apply(arithmetic.sub, input, other if alpha == 1 else other * alpha)
+    return apply(arithmetic.sub, input, other if alpha == 1 else _times_alpha(input, other, alpha))
+
+
+def _times_alpha(input: Operand, other: Operand, alpha: float) -> Operand:
+    if not isinstance(other, TensorBase):
+        return other * alpha
+    term = promoted(input, other)[1]
+    if isinstance(alpha, float) and not term.is_floating_point():
+        raise RuntimeError(f"alpha={alpha} cannot scale integers. Convert them with `.float()`.")
+    return scaled(term, alpha)
 
 
 def _scale_first(scale: Any, *tensors: Tensor) -> Any:
@@ -78,8 +89,7 @@ def div(input: Operand, other: Operand, *, rounding_mode: str | None = None) -> 
 def _divide_toward_zero(input: Operand, other: Operand) -> Tensor:
     down = floor_divide(input, other)
     if down.is_floating_point():
-        exact = div(input, other)
-        return exact.sign() * exact.abs().floor()
+        return with_zero_slope(div(input, other).detach().trunc(), input, other)
     return down + ((down < 0) & (remainder(input, other) != 0))
 
 
@@ -96,8 +106,8 @@ def remainder(input: Operand, other: Operand) -> Tensor:
 @composite
 def fmod(input: Tensor, other: Operand) -> Tensor:
     """What dividing toward zero leaves over. It has the sign of `input`."""
+    input, divisor = promoted(input, other)
     sign = apply(selection.where, input < 0, -1, 1).to(input)
-    divisor: Any = other
     return sign * remainder(sign * input, abs(divisor))
 
 
@@ -108,12 +118,16 @@ def true_divide(input: Operand, other: Operand) -> Tensor:
 
 def pow(input: Operand, exponent: Operand) -> Tensor:
     """Raise each element to a power."""
+    if type(exponent) is int and exponent < 0 and result_type([raw(input)]).kind != "f":
+        raise RuntimeError(
+            "Integers to negative integer powers are not allowed. Convert with `.float()`."
+        )
     return apply(arithmetic.pow, input, exponent)
 
 
 def float_power(input: Tensor, exponent: Operand) -> Tensor:
     """`pow`, in float64."""
-    return pow(input.double(), exponent)
+    return pow(input.double(), exponent.double() if hasattr(exponent, "double") else exponent)
 
 
 def neg(input: Tensor) -> Tensor:
@@ -181,7 +195,8 @@ def addcmul(
     """``input + value * tensor1 * tensor2``."""
     if old:
         value, tensor1, tensor2 = _scale_first(tensor1, tensor2, *old)
-    return input + value * tensor1 * tensor2
+    input, tensor1, tensor2 = promoted(input, tensor1, tensor2)
+    return input + scaled(tensor1, value) * tensor2
 
 
 @composite
@@ -191,6 +206,7 @@ def addcdiv(
     """``input + value * tensor1 / tensor2``."""
     if old:
         value, tensor1, tensor2 = _scale_first(tensor1, tensor2, *old)
+    input, tensor1, tensor2 = promoted(input, tensor1, tensor2)
     return input + value * tensor1 / tensor2
 
 

@@ -67,6 +67,8 @@ def diagonal(input: Tensor, offset: int = 0, dim1: int = 0, dim2: int = 1) -> Te
 @composite
 def diag_embed(input: Tensor, offset: int = 0, dim1: int = -2, dim2: int = -1) -> Tensor:
     """Matrices of zeros with the last dimension of `input` on a diagonal."""
+    if not input.ndim:
+        raise IndexError("A 0-d tensor has no dimension to put on a diagonal.")
     margin = input.new_zeros(*input.shape[:-1], abs(offset))
     by_row = cat([input, margin] if offset >= 0 else [margin, input], -1)
     size = by_row.size(-1)

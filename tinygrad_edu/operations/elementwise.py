@@ -8,7 +8,9 @@ from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.operations.comparison import where
 from tinygrad_edu.operations.creation import as_tensor
-from tinygrad_edu.primitives import activations, arithmetic
+from tinygrad_edu.operations.flat import with_zero_slope
+from tinygrad_edu.operations.precision import as_floating, promoted
+from tinygrad_edu.primitives import activations, arithmetic, special
 
 if TYPE_CHECKING:
     from tinygrad_edu._tensor import Tensor
@@ -54,23 +56,22 @@ def sign(input: Tensor) -> Tensor:
     return apply(arithmetic.sign, input)
 
 
-@composite
 def signbit(input: Tensor) -> Tensor:
     """Which elements are negative. That includes -0.0."""
-    return (input < 0) | (reciprocal(input.detach()) < 0)
+    return apply(special.signbit, input)
 
 
 @composite
 def copysign(input: Tensor, other: Tensor | float) -> Tensor:
     """The size of `input`, with the sign of `other`."""
-    size = abs(input) * 1.0
-    return where(signbit(as_tensor(other)), -size, size)
+    size = abs(as_floating(promoted(input, other)[0], "copysign"))
+    return with_zero_slope(where(signbit(as_tensor(other)), -size, size), other)
 
 
 @composite
 def heaviside(input: Tensor, values: Tensor) -> Tensor:
     """The step function: 0 below zero, 1 above it, and `values` at it."""
-    return where(input == 0, values, (input > 0).to(input))
+    return with_zero_slope(where(input == 0, values, (input > 0).to(input)), input)
 
 
 def erf(input: Tensor) -> Tensor:

@@ -173,6 +173,8 @@ def select(input: Tensor, dim: int, index: int) -> Tensor:
 @accepts_axis
 def narrow(input: Tensor, dim: int, start: int, length: int) -> Tensor:
     """A view of `length` slices along `dim`, from `start` on."""
+    if not input.ndim:
+        raise RuntimeError("A 0-d tensor has no dimension to narrow.")
     size = input.size(dim)
     if not -size <= start <= size:
         raise IndexError(f"narrow cannot start at {start} in a dimension of size {size}.")

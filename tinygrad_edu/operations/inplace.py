@@ -20,6 +20,7 @@ from tinygrad_edu.core.promotion import promote_types, scalar_dtype
 from tinygrad_edu.core.provenance import composite, user_place
 from tinygrad_edu.core.views import rebind
 from tinygrad_edu.operations.arithmetic import Operand
+from tinygrad_edu.operations.flat import with_zero_slope
 from tinygrad_edu.operations.indexing import parse_subscript
 from tinygrad_edu.primitives.indexing import INDEX, Key, assign, index, index_put, subarray
 
@@ -110,6 +111,8 @@ def in_place(
             old = wrap(self._array.copy(), node=self._node)  # the rules may need the old value
         new = operation(old, *[old if arg is self else arg for arg in args], **kwargs)  # type: ignore[arg-type]
         require_fit(self, new)
+        if new._array.dtype == bool:  # a comparison, whose answers are stored as numbers
+            new = with_zero_slope(new.to(self.dtype), old, *args)
         return write(self, new, is_result=True)
 
     functools.update_wrapper(method, operation)

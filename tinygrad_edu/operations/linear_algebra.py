@@ -14,6 +14,7 @@ from tinygrad_edu.core.errors import require_tensor
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.operations.comparison import where
 from tinygrad_edu.operations.creation import eye
+from tinygrad_edu.operations.flat import with_zero_slope
 from tinygrad_edu.operations.joining import cat
 from tinygrad_edu.operations.matrices import matmul
 from tinygrad_edu.operations.results import Results, named
@@ -269,8 +270,10 @@ def matrix_power(input: Tensor, n: int) -> Tensor:
         raise RuntimeError(f"matrix_power needs a square matrix, not shape {list(input.shape)}.")
     if n < 0:
         return matrix_power(inv(input), -n)
-    if n < 2:
-        return input.clone() if n else _identity_like(input).expand_as(input).clone()
+    if n == 0:
+        return with_zero_slope(_identity_like(input).expand_as(input).clone(), input)
+    if n == 1:
+        return input.clone()
     even = matrix_power(input @ input, n // 2)
     return even @ input if n % 2 else even
 

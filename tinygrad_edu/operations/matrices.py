@@ -9,6 +9,8 @@ from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.base import raw
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.core.shapes import accepts_axis, as_axis, as_shape
+from tinygrad_edu.operations.flat import with_zero_slope
+from tinygrad_edu.operations.precision import scaled
 from tinygrad_edu.primitives import matrices
 
 if TYPE_CHECKING:
@@ -76,12 +78,9 @@ def outer(input: Tensor, vec2: Tensor) -> Tensor:
 
 def _add_product(input: Tensor, product: Tensor, beta: float, alpha: float) -> Tensor:
     offset = input.expand_as(product)
-    if not product.is_floating_point():  # the factors take the tensors' dtype, as in PyTorch
-        beta, alpha = int(beta), int(alpha)
-    product = product if alpha == 1 else product * alpha
     if beta == 0:  # then even a NaN in `input` is left out
-        return product
-    return product + (offset if beta == 1 else offset * beta)
+        return with_zero_slope(scaled(product, alpha), input)
+    return scaled(product, alpha) + scaled(offset, beta)
 
 
 @composite

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ParamSpec
 
 from tinygrad_edu.core import dtypes
-from tinygrad_edu.core.base import TensorBase
+from tinygrad_edu.core.base import TensorBase, raw
 from tinygrad_edu.core.errors import require_tensor
 from tinygrad_edu.core.promotion import result_type
 from tinygrad_edu.core.provenance import composite
@@ -22,6 +22,21 @@ def as_floating(input: Tensor, operation: str) -> Tensor:
     """Integers and bools become the default floats, as they do for `exp`."""
     require_tensor(input, operation)
     return input if input.is_floating_point() else input.to(dtypes.get_default_dtype())
+
+
+def promoted(*operands: Any) -> list[Any]:
+    """The tensors in the dtype of their sum, so that no step rounds or wraps in a narrower one."""
+    dtype = dtypes.dtype_of(result_type([raw(operand) for operand in operands]))
+    return [x.to(dtype) if isinstance(x, TensorBase) else x for x in operands]  # type: ignore[attr-defined]
+
+
+def scaled(input: Tensor, factor: Any) -> Tensor:
+    """``input * factor``, for an `alpha` or the like. As in PyTorch, it takes the tensor's dtype."""
+    if isinstance(factor, TensorBase):
+        return input * factor  # type: ignore[operator,no-any-return]
+    if not input.is_floating_point():
+        factor = bool(factor) if input.dtype is dtypes.bool else int(factor)
+    return input if factor == 1 else input * factor
 
 
 def in_float64(function: Callable[_Params, Tensor]) -> Callable[_Params, Tensor]:

@@ -94,8 +94,10 @@ def _flip(input: Tensor, dim: int) -> Tensor:
 @composite
 def rot90(input: Tensor, k: int = 1, dims: Sequence[int] = (0, 1)) -> Tensor:
     """Turn `k` quarter turns, from the first of `dims` toward the second."""
-    if len(dims) != 2 or as_axis(dims[0], input.ndim) == as_axis(dims[1], input.ndim):
-        raise RuntimeError(f"rot90 needs two different dimensions, not {list(dims)}.")
+    if input.ndim < 2 or len(dims) != 2 or len({as_axis(dim, input.ndim) for dim in dims}) < 2:
+        raise RuntimeError(
+            f"rot90 needs two different dimensions, but got {list(dims)} of {list(input.shape)}."
+        )
     flipped = input.flip([[], dims[1:], dims, dims[:1]][k % 4])
     return flipped.transpose(*dims) if k % 2 else flipped
 

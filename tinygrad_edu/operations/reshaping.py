@@ -40,7 +40,7 @@ def view(input: Tensor, *sizes: Sizes, size: Sequence[int] | None = None) -> Ten
     if sizes and isinstance(sizes[0], dtypes.dtype):
         raise NotImplementedError("view(dtype) is not supported. To convert, use `.to(dtype)`.")
     result = reshape(input, *sizes, shape=size)
-    if result._version is not input._version and input._array.size:
+    if result._version is not input._version:
         raise RuntimeError(
             "view size is not compatible with input tensor's size and stride: after a transpose "
             "or a slice, the elements are out of order in memory. Use .reshape(...) instead."
@@ -97,6 +97,11 @@ def atleast_3d(*tensors: Tensor | Sequence[Tensor]) -> Any:
 def unflatten(input: Tensor, dim: int, sizes: Sequence[int]) -> Tensor:
     """Split one dimension into several."""
     shape, axis = input._array.shape, as_axis(dim, input.ndim)
+    if not shape:
+        raise RuntimeError("A 0-d tensor has no dimension to unflatten.")
+    known = math.prod(size for size in sizes if size != -1)
+    if known and list(sizes).count(-1) == 1:  # of an empty tensor, `reshape` cannot work it out
+        sizes = [shape[axis] // known if size == -1 else size for size in sizes]
     return reshape(input, *shape[:axis], *sizes, *shape[axis + 1 :])
 
 
@@ -191,7 +196,7 @@ def broadcast_shapes(*shapes: Sizes) -> Size:
 def broadcast_tensors(*tensors: Tensor) -> tuple[Tensor, ...]:
     """`expand` each tensor to the shape that they broadcast to."""
     shape = broadcast_shapes(*(tensor.shape for tensor in tensors))
-    return tuple(expand(tensor, shape) for tensor in tensors)
+    return tuple(x if x.shape == shape else expand(x, shape) for x in tensors)
 
 
 @composite

@@ -15,9 +15,10 @@ from tinygrad_edu.core.primitive import Primitive
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.core.shapes import Sizes
 from tinygrad_edu.operations.creation import Options, finish, like, new_shape
+from tinygrad_edu.operations.flat import with_zero_slope
 from tinygrad_edu.operations.sorting import searchsorted
 from tinygrad_edu.primitives import sources
-from tinygrad_edu.primitives.selection import check_range, keep
+from tinygrad_edu.primitives.selection import check_range
 
 if TYPE_CHECKING:
     from tinygrad_edu._tensor import Tensor
@@ -127,10 +128,7 @@ def normal(
     shape = np.broadcast_shapes(*(x.shape for x in tensors)) if size is None else new_shape([size])
     dtype = options.get("dtype") or (tensors[0].dtype if tensors else None)
     values = _draw(sources.normal, shape, dtype, generator) * std + mean
-    values = values.detach()
-    for tensor in tensors:  # as in PyTorch it stays in the graph, but no gradient passes a draw
-        values = values + apply(keep, tensor, False)
-    return finish(values, **options)
+    return finish(with_zero_slope(values.detach(), mean, std), **options)
 
 
 def bernoulli(

@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.base import TensorBase
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.core.shapes import accepts_axis, as_axis
 from tinygrad_edu.operations.arithmetic import Operand
 from tinygrad_edu.operations.comparison import require_mask, where
+from tinygrad_edu.operations.flat import with_zero_slope
 from tinygrad_edu.operations.indexing import along_dim, checked_positions, parse_subscript
+from tinygrad_edu.operations.precision import scaled
 from tinygrad_edu.primitives import indexing
 
 if TYPE_CHECKING:
@@ -38,13 +41,14 @@ def index_put(
 ) -> Tensor:
     """A copy with ``copy[indices] = values``. To `accumulate` is to add, at repeats too."""
     _require_same_dtype(input, values, "index_put")
-    return _put(input, tuple(i if i.ndim else i[None] for i in indices), values, accumulate)
+    subscript = tuple(i if i.ndim or i.dtype is dtypes.bool else i[None] for i in indices)
+    return _put(input, subscript, values, accumulate)
 
 
 def _scatter(input: Tensor, dim: int, index: Tensor, src: Tensor, add: bool) -> Tensor:
     _require_same_dtype(input, src, "scatter")
     if not index.numel():
-        return input.clone()
+        return with_zero_slope(input.clone(), src)
     vector, index, src = (x if x.ndim else x[None] for x in (input, index, src))
     subscript = along_dim(vector, dim, index, "scatter")
     return _put(vector, subscript, _used_part(src, index), add).reshape(input.shape)
@@ -138,7 +142,7 @@ def index_add(
     input: Tensor, dim: int, index: Tensor, source: Tensor, *, alpha: float = 1
 ) -> Tensor:
     """Add slice i of ``alpha * source`` to slice ``index[i]``, along `dim`."""
-    return _put_slices(input, dim, index, source if alpha == 1 else source * alpha, True)
+    return _put_slices(input, dim, index, scaled(source, alpha), True)
 
 
 @accepts_axis

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.provenance import composite
-from tinygrad_edu.operations.arithmetic import Operand, maximum, pow
+from tinygrad_edu.operations.arithmetic import Operand, pow
 from tinygrad_edu.operations.comparison import where
 from tinygrad_edu.operations.elementwise import log
-from tinygrad_edu.operations.precision import as_floating
-from tinygrad_edu.primitives import special
+from tinygrad_edu.operations.precision import as_floating, promoted
+from tinygrad_edu.primitives import activations, special
 
 if TYPE_CHECKING:
     from tinygrad_edu._tensor import Tensor
@@ -48,9 +48,10 @@ def logit(input: Tensor, eps: float | None = None) -> Tensor:
 @composite
 def logaddexp(input: Tensor, other: Tensor) -> Tensor:
     """``log(exp(input) + exp(other))``, without overflow."""
-    peak = maximum(input.detach(), other.detach())
-    peak = where(peak.isinf(), 0, peak)
-    return ((input - peak).exp() + (other - peak).exp()).log() + peak
+    ordered = input >= other
+    high, low = where(ordered, input, other), where(ordered, other, input)
+    gap = where(high.isinf() & (low == high), 0, low - high)  # ∞ − ∞ would be NaN
+    return high + apply(activations.softplus, gap)
 
 
 @composite
@@ -63,6 +64,7 @@ def xlogy(input: Operand, other: Operand) -> Tensor:
     """
     if isinstance(other, int | float):
         other = as_floating(input, "xlogy").new_full((), other)  # type: ignore[arg-type]
+    input, other = promoted(input, other)
     moot = ((other <= 0) | (other == math.inf)) & (input == 0)
     return input * log(where(moot, 1, other))
 

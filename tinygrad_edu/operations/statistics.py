@@ -92,12 +92,12 @@ def _median(name: str, input: Tensor, dim: int | None, keepdim: bool) -> Any:
 
 def _median_of_all(name: str, vector: Tensor) -> Tensor:
     if not len(vector):
-        return vector.sum() * math.nan
+        return (vector.sum() * math.nan).to(vector)
     middle: Tensor = _median(name, vector.detach(), 0, False).values
     if not vector.requires_grad:
         return middle
     tied = (vector == middle) | (vector.isnan() & middle.isnan())
-    return where(tied, vector, -math.inf).amax()  # so that ties share the gradient
+    return vector[tied].amax()  # so that ties share the gradient
 
 
 @overload

@@ -62,7 +62,8 @@ def cosh(input: Tensor) -> Tensor:
 def asinh(input: Tensor) -> Tensor:
     """The inverse of `sinh`: ``log(x + sqrt(x² + 1))``."""
     sign = where(input < 0, -1, 1)  # left of 0 the two terms would cancel
-    return sign * (sign * input + ((input**2 + 1).sqrt() - 1)).log1p()
+    size = where(input.isinf(), 0, sign * input)  # the slope at ∞ would be ∞ / ∞
+    return where(input.isinf(), input.detach(), sign * (size + ((size**2 + 1).sqrt() - 1)).log1p())
 
 
 @in_float64

@@ -12,7 +12,7 @@ from tinygrad_edu.core.constants import filled
 from tinygrad_edu.core.node import SMALL
 from tinygrad_edu.core.primitive import primitive
 from tinygrad_edu.core.promotion import floating
-from tinygrad_edu.primitives.arithmetic import abs, exp, log, log1p
+from tinygrad_edu.primitives.arithmetic import abs, exp, flat, log, log1p
 from tinygrad_edu.primitives.reductions import shift_for_exp
 from tinygrad_edu.primitives.selection import keep, maximum
 
@@ -25,7 +25,21 @@ def relu(x: Array) -> Value:
 
 @relu.rule("x", formula="{grad} · [{x} > 0]")
 def _(grad: Value, out: Value) -> Value:
-    return keep(grad, out != 0)
+    return let_through(grad, out)
+
+
+@primitive(notation="{x} · [{gate} ≠ 0]", elementwise=True)
+def let_through(x: Array, gate: Array) -> Value:
+    """`keep`, with the gate in the graph: relu then has a second derivative, of 0."""
+    return keep.forward(x, gate != 0)
+
+
+@let_through.rule("x", formula="{grad} · [{gate} ≠ 0]")
+def _(grad: Value, gate: Value) -> Value:
+    return let_through(grad, gate)
+
+
+let_through.rule("gate", formula="{grad} · 0")(flat)
 
 
 @primitive(promote=floating, elementwise=True)

@@ -78,15 +78,18 @@ def _(grad: Value, a: Value, b: Value) -> Value:
 
 @primitive(notation="{base}^{exponent}", promote=common, elementwise=True)
 def pow(base: Array, exponent: Array) -> Value:
-    return base**exponent
+    try:
+        return base**exponent
+    except ValueError:  # NumPy has no whole 1 / baseⁿ. Only ±1 leaves anything of it.
+        return base ** np.abs(exponent) * ((exponent >= 0) | (np.abs(base) == 1))
 
 
 @pow.rule("base", formula="{grad} · {exponent} · {base}^({exponent} − 1)")
 def _(grad: Value, base: Value, exponent: Value) -> Value:
-    slope = grad * (exponent * base ** (exponent - 1))
-    if isinstance(exponent, int | float) and exponent != 0:
-        return slope
-    return keep(slope, exponent != 0)  # x⁰ is flat even at 0, where the formula gives 0 · ∞
+    # x⁰ is flat even at 0, where the formula gives 0 · ∞.
+    if isinstance(exponent, int | float):
+        return grad * (exponent * base ** (exponent - 1)) if exponent != 0 else flat(grad)
+    return keep(grad * (exponent * base ** (exponent - 1)), exponent != 0)
 
 
 @pow.rule("exponent", formula="{grad} · {out} · ln({base})")

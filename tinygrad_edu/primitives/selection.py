@@ -101,9 +101,10 @@ def _(grad: Value, a: Value, b: Value) -> Value:
     return keep(where(a == b, grad / 2, grad), ~(b < a))
 
 
-@primitive(promote=common, elementwise=True, fused=True)
-def clamp(x: Value, low: Value, high: Value) -> Value:
-    return minimum(maximum(x, low), high)
+@primitive(promote=common, elementwise=True)
+def clamp(x: Array, low: Array, high: Array) -> Value:
+    """It does not open into `maximum` and `minimum`, which would halve the slope at a limit."""
+    return np.minimum(np.maximum(x, low), high)
 
 
 @clamp.rule("x", formula="{grad} · [{low} ≤ {x} ≤ {high}]")
@@ -113,7 +114,7 @@ def _(grad: Value, x: Value, low: Value, high: Value) -> Value:
 
 @clamp.rule("low", formula="{grad} · [{x} < {low}]")
 def _(grad: Value, x: Value, low: Value, high: Value) -> Value:
-    return keep(grad, (x < low) & (low < high))
+    return keep(grad, (x < low) & ((low < high) | (high == np.inf)))
 
 
 @clamp.rule("high", formula="{grad} · [{x} > {high}]")

@@ -30,6 +30,12 @@ def round(x: Array) -> Value:
 round.rule("x", formula="{grad} · 0")(flat)
 
 
+@primitive(elementwise=True)
+def signbit(x: Array) -> Value:
+    """No comparison can tell the sign of −0.0 or of NaN."""
+    return np.signbit(x)
+
+
 @primitive(promote=floating, elementwise=True)
 def expm1(x: Array) -> Value:
     """eˣ − 1, without losing a small x to rounding."""
@@ -121,7 +127,8 @@ def polygamma(x: Array, n: int) -> Value:
     wide = x.astype(np.float64)
     z = np.where(wide < 0, 1 - wide, wide)
     # Step far to the right, by ψ(z + 1) = ψ(z) + 1/z, and use Stirling's series there.
-    out: Value = math.factorial(n) * sum((z + step) ** -(n + 1.0) for step in range(_FAR_ENOUGH))
+    steps = [z, *(z + step for step in range(1, _FAR_ENOUGH))]
+    out: Value = math.factorial(n) * sum(place ** -(n + 1.0) for place in steps)
     z = z + _FAR_ENOUGH
     out += math.factorial(n - 1) / z**n if n else -np.log(z)
     out += math.factorial(n) / (2 * z ** (n + 1))
