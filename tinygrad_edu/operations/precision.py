@@ -24,19 +24,17 @@ def as_floating(input: Tensor, operation: str) -> Tensor:
     return input if input.is_floating_point() else input.to(dtypes.get_default_dtype())
 
 
-def promoted(*operands: Any) -> list[Any]:
+def promoted(*operands: Any) -> list[Tensor]:
     """The tensors in the dtype of their sum, so that no step rounds or wraps in a narrower one."""
     dtype = dtypes.dtype_of(result_type([raw(operand) for operand in operands]))
     return [x.to(dtype) if isinstance(x, TensorBase) else x for x in operands]  # type: ignore[attr-defined]
 
 
-def scaled(input: Tensor, factor: Any) -> Tensor:
-    """``input * factor``, for an `alpha` or the like. As in PyTorch, it takes the tensor's dtype."""
-    if isinstance(factor, TensorBase):
-        return input * factor  # type: ignore[operator,no-any-return]
+def scaled(input: Tensor, factor: float) -> Tensor:
+    """Multiply by an `alpha` or the like. As in PyTorch, it takes the tensor's dtype."""
     if not input.is_floating_point():
         factor = bool(factor) if input.dtype is dtypes.bool else int(factor)
-    return input if factor == 1 else input * factor
+    return input if isinstance(factor, int) and factor == 1 else input * factor
 
 
 def in_float64(function: Callable[_Params, Tensor]) -> Callable[_Params, Tensor]:
