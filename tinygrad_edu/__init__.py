@@ -47,6 +47,7 @@ from tinygrad_edu.core.grad_mode import (
 )
 from tinygrad_edu.core.missing import no_such_name as _no_such_name
 from tinygrad_edu.core.shapes import Size
+from tinygrad_edu.mistakes import MistakeWarning, check_mistakes
 from tinygrad_edu.nn.functional import conv1d, conv2d, cosine_similarity, pairwise_distance
 from tinygrad_edu.operations.arithmetic import (
     add,
@@ -401,6 +402,7 @@ __all__ = [
     "HalfTensor",
     "IntTensor",
     "LongTensor",
+    "MistakeWarning",
     "ShortTensor",
     "Size",
     "Tensor",
@@ -463,6 +465,7 @@ __all__ = [
     "cat",
     "cdist",
     "ceil",
+    "check_mistakes",
     "chunk",
     "clamp",
     "clamp_max",
@@ -769,7 +772,6 @@ globals().update(_function_forms(globals()))
 # These load on first use, so that `import tinygrad_edu` stays quick.
 _LAZY_NAMES = {
     "Backprop": "explain.stepper",
-    "MistakeWarning": "mistakes",
     "Trainer": "training",
     "alias_torch": "compat.alias",
     "diagnose": "mistakes.diagnosis",
@@ -799,6 +801,7 @@ if _typing.TYPE_CHECKING:
     from tinygrad_edu.compat.alias import alias_torch as alias_torch
     from tinygrad_edu.explain.drawing import draw as draw
     from tinygrad_edu.explain.stepper import Backprop as Backprop
+    from tinygrad_edu.mistakes.diagnosis import diagnose as diagnose
     from tinygrad_edu.serialization import load as load
     from tinygrad_edu.serialization import save as save
     from tinygrad_edu.training import Trainer as Trainer

@@ -10,7 +10,7 @@ from typing import Any, overload
 
 import numpy as np
 
-from tinygrad_edu.core import devices, dtypes
+from tinygrad_edu.core import devices, dtypes, errors
 from tinygrad_edu.core.base import Array, TensorBase, Version, read, wrap
 from tinygrad_edu.core.node import Node
 from tinygrad_edu.core.shapes import Size, as_axis
@@ -152,11 +152,7 @@ class Tensor(TensorBase):
     def grad(self) -> Tensor | None:
         """The sum of the gradients that backward passes have brought, or None."""
         if self._grad is None and self._node is not None and self._node.retained_by is None:
-            warnings.warn(
-                "This tensor is not a leaf, so backward does not fill in its .grad. "
-                "If you want it to, call .retain_grad() on the tensor first.",
-                stacklevel=2,
-            )
+            warnings.warn(errors.not_a_leaf(self._node), stacklevel=2)
         return self._grad
 
     @grad.setter

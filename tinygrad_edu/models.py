@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import copy
-from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from numbers import Integral
-from typing import Any
 
 from tinygrad_edu import nn
 
@@ -72,10 +70,6 @@ class MLP(nn.Sequential):
                 self.add_module(f"drop{number}", nn.Dropout(dropout))
             n_in = width
         self.add_module(f"fc{len(widths) + 1}", nn.Linear(n_in, n_out))
-
-    def __getitem__(self, index: Any) -> Any:
-        """A layer, or for a slice such as ``model[:-1]`` a Sequential that shares those layers."""
-        return nn.Sequential(OrderedDict(self.named_children()))[index]
 
 
 def _make_activation(activation: Callable[[], nn.Module] | nn.Module | str) -> nn.Module:

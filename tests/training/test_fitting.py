@@ -135,7 +135,9 @@ MOMENTUM = functools.partial(optim.SGD, lr=0.003, momentum=0.8)
 ADAM = functools.partial(optim.Adam, lr=0.01)
 
 
-@pytest.mark.parametrize("make, epochs", [(SGD, 150), (MOMENTUM, 600), (ADAM, 900)])
+@pytest.mark.parametrize(
+    "make, epochs", [(SGD, 150), (MOMENTUM, 600), (ADAM, 900), (optim.LBFGS, 2)]
+)
 def test_every_optimizer_reaches_ridge(make, epochs):
     ridge = solution(linear_model.Ridge(alpha=50 * 0.3))
     assert penalised(make, epochs, l2=0.3) == pytest.approx(ridge, abs=1e-4)

@@ -5,14 +5,10 @@ from __future__ import annotations
 from contextlib import ContextDecorator
 from typing import Any
 
-import numpy as np
-
 from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.autograd.origins import gradients_left_on, origin_of_gradient
 from tinygrad_edu.core import events
-from tinygrad_edu.core.base import raw
 from tinygrad_edu.core.engine import nodes_behind
-from tinygrad_edu.core.joint import Bundle
-from tinygrad_edu.core.node import Dropped, Node
 from tinygrad_edu.core.provenance import line_of
 
 
@@ -54,34 +50,18 @@ def is_detecting() -> bool:
 
 def _switch(on: bool) -> None:
     if on and not is_detecting():
-        events.after_backward.append(_refuse_nan)
+        events.after_backward.insert(0, _refuse_nan)  # its error comes before any warning
     elif is_detecting() and not on:
         events.after_backward.remove(_refuse_nan)
-
-
-def _has_nan(grad: Any) -> bool:
-    if isinstance(grad, Bundle):
-        return any(_has_nan(part) for part in grad.values())
-    number = grad.square_sum if isinstance(grad, Dropped) else raw(grad)
-    return number is not None and bool(np.isnan(number).any())
 
 
 def _refuse_nan(outputs: list[Tensor], at_leaves: dict[Any, Any]) -> None:
     """Nodes keep the gradient that reached them, so the walk can be read after it has ended."""
     nodes = nodes_behind([output.grad_fn for output in outputs])
-    latest = max((node.walked_at for node in nodes), default=0)
-    walked = [node for node in reversed(nodes) if node.walked_at == latest]
-    arrived = {node: node.grad for node in walked} | at_leaves
-    first = next((source for source, grad in arrived.items() if _has_nan(grad)), None)
-    senders = [node for node in walked if any(edge[1] is first for edge in node.edges)]
-    # One that was itself handed a NaN only passed it on.
-    suspects = [node for node in senders if not _has_nan(node.grad)] or senders
-    if suspects:
+    node = origin_of_gradient(nodes, gradients_left_on(nodes) | at_leaves, "NaN")
+    if node is not None:
         raise RuntimeError(
-            f"Backward returned nan values, first from {', or '.join(map(_describe, suspects))}\n"
+            f"Backward returned nan values, first from `{node.primitive.name}` at "
+            f"{line_of(node.place)}\n"
             "Look there for a log, a root or a division at 0, or for a value that has overflowed."
         )
-
-
-def _describe(node: Node) -> str:
-    return f"`{node.primitive.name}` at {line_of(node.place)}"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tinygrad_edu.core import errors
+from tinygrad_edu.core import errors, events
 from tinygrad_edu.core.base import TensorBase, Value, tick, wrap
 from tinygrad_edu.core.broadcasting import fit_gradient
 from tinygrad_edu.core.engine import Totals, paths_between, walk
@@ -49,7 +49,12 @@ def seed(
     return totals
 
 
-@np.errstate(all="ignore")
+def _report_bad_number(*_: object) -> None:
+    for listener in events.bad_number:
+        listener()
+
+
+@np.errstate(all="call", under="ignore", call=_report_bad_number)
 def run_backward(
     totals: Totals,
     targets: Sequence[Source] | None = None,
@@ -103,6 +108,8 @@ def _deliver(leaves: dict[Any, Value], moment: int) -> None:
         if not leaf._requires_grad:  # frozen since the forward pass
             continue
         if type(grad) is not np.ndarray or leaf._grad is not None:
+            for listener in events.accumulating if leaf._grad is not None else ():
+                listener(leaf)
             leaf._received = moment, _for_drawings(grad)
             add_to_grad(leaf, grad)
         elif grad.size <= SMALL:

@@ -33,15 +33,16 @@ class Version:
     written_at = 0
     written_from: Place | None = None
     # A write through `.data` hides from backward, as in PyTorch, but not from a drawing.
-    touched_at = 0
+    touched_at = assigned_at = 0  # the second is when `.data =` put this memory in place
+    touched_from: Place | None = None
     hides_from: Version | None = None
     cut_by: str | None = None  # what took this value out of a graph, for drawings
 
     def mark_written(self, place: Place | None) -> None:
         self.written_at = self.touched_at = tick()
-        self.written_from = place
+        self.written_from = self.touched_from = place
         if self.hides_from is not None:
-            self.hides_from.touched_at = self.touched_at
+            self.hides_from.touched_at, self.hides_from.touched_from = self.touched_at, place
 
     def changed_since(self, moment: int) -> bool:
         """Whether any write came after `moment`, through `.data` or not."""

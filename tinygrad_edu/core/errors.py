@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 QUIET = Context()
 QUIET.run(np.seterr, all="ignore")
 
+_UPDATE_IN_PLACE = (
+    "`w = w - lr * w.grad` makes a new tensor, and `w` is then no longer the leaf that collects "
+    "gradients. Update it in place: `with no_grad(): w -= lr * w.grad`."
+)
+
 
 def in_layer(message: str) -> str:
     """Add to a message which layer of the model is running, if one is."""
@@ -85,10 +90,21 @@ def no_graph(tensor: TensorBase) -> RuntimeError:
             f"The graph was cut by `{how}` at {line_of(place)}\n"
             "No gradient can pass that point. Compute the loss without it."
         )
+        advice += f"\n{_UPDATE_IN_PLACE}" if ".grad" in line_of(place).text else ""
     return RuntimeError(
         "This tensor does not require grad and does not have a grad_fn, so there is no graph to "
         f"go back through. {advice}"
     )
+
+
+def not_a_leaf(node: Node) -> str:
+    message = "This tensor is not a leaf, so backward does not fill in its .grad."
+    first: Node | Any = node
+    while not isinstance(first, TensorBase) and first.primitive.name in ("add", "sub"):
+        first = first.edges[0][1]
+    if isinstance(first, TensorBase) and first._grad is not None:
+        return f"{message} It was computed at {line_of(node.place)}\n{_UPDATE_IN_PLACE}"
+    return f"{message} If you want it to, call .retain_grad() on the tensor first."
 
 
 def backward_of_many(shape: Shape) -> RuntimeError:

@@ -17,6 +17,15 @@ before_backward: list[Callable[[list[Tensor], dict[Any, Any]], None]] = []
 after_backward: list[Callable[[list[Tensor], dict[Any, Any]], None]] = []
 """Called with the same tensors, and the gradient that reached each leaf."""
 
+accumulating: list[Callable[[Tensor], None]] = []
+"""Called with a leaf, just before backward adds to a gradient that it has already."""
+
+bad_number: list[Callable[[], None]] = []
+"""Called when a derivative rule divides by zero, overflows, or makes a NaN."""
+
+loss_broadcasts: list[Callable[[str, Tensor, Tensor], None]] = []
+"""Called with a loss's name, input and target, if those broadcast to more than either."""
+
 graph_cut: list[Callable[[Tensor, str], None]] = []
 """Called with a tensor whose value goes on without its history, and how, such as ".item()"."""
 

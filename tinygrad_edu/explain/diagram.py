@@ -15,6 +15,7 @@ _MOST_ARROWS_OUT = 6  # many long arrows from one box hide the picture, and can 
 class Arrow:
     source: Box
     target: Box
+    name: str  # of the value that it carries
     is_loop: bool = False  # it leads into the next round of a repeat
 
 
@@ -60,7 +61,7 @@ class Diagram:
             and target.vertex.node is not None
             and source.vertex.node.order > target.vertex.node.order
         )
-        self.arrows.append(Arrow(source, target, is_loop))
+        self.arrows.append(Arrow(source, target, vertex.name, is_loop))
 
     def _connect_hidden_rounds(self) -> None:
         """A hidden round adds only the arrows that the shown one lacks, such as the way in."""

@@ -43,7 +43,7 @@ class DotWriter:
         for attributes in (graph.graph_attr, graph.node_attr, graph.edge_attr):
             attributes["fontname"] = FONT
         rows: dict[int, list[tuple[tuple[Frame, ...], Any]]] = defaultdict(list)
-        for box in diagram.boxes:
+        for box in diagram.leaves[::-1] + diagram.operations:  # so that a stands above b in a · b
             rows[diagram.rows[box]].append((box.frames, box))
         for arrow, frames in self.gates.items():
             rows[diagram.rows[arrow.target]].append((frames, arrow))
@@ -102,6 +102,7 @@ class DotWriter:
             style = {"weight": "8" if is_main else "1", "class": name}
             if arrow.is_loop:
                 style |= {"style": "dashed", "constraint": "false"}
+                style["xlabel"] = f"<{labels.arrow_label(arrow.name)}>"
             is_lit = (arrow.target, self.diagram.box_of(arrow.source.vertex)) in lit
             if is_lit:
                 style |= {"color": GRADIENT, "penwidth": "3.5", "dir": "back"}

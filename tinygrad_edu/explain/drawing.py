@@ -10,12 +10,10 @@ from pathlib import Path
 from typing import Any
 
 import graphviz
-import numpy as np
 
 from tinygrad_edu import nn
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core import events
-from tinygrad_edu.core.engine import walk
 from tinygrad_edu.core.generator import Generator, current_generator, using_generator
 from tinygrad_edu.core.grad_mode import enable_grad
 from tinygrad_edu.explain import flow as gradient_flow
@@ -121,7 +119,7 @@ def draw(
     look = Look(gradients=has_gradients or not grads, shown=None if grads else {})
     if flow and replica:
         if not has_gradients:
-            _find_gradients(graph, replica)
+            replica.find_gradients(graph)
         look.findings = gradient_flow.findings(graph)
     picture = best_picture(graph, Plan(paths, depth, expand, fold, fit), look)
     return Drawing(picture.digraph, picture.svg)
@@ -160,17 +158,3 @@ def _passed_on(
     known = [*chosen, *variables, *(("x", x) for x in inputs)]
     pairs = list(zip(inputs, copies, strict=True))
     return [(name, twin) for name, value in known for x, twin in pairs if value is x]
-
-
-@np.errstate(all="ignore")
-def _find_gradients(graph: Graph, replica: Replica) -> None:
-    """What backward would give for the sum of the results, without changing any `.grad`."""
-    replica.require_saved_values()
-    totals = {
-        source: np.ones(root.shape, getattr(root.value, "dtype", None))
-        for source, root in zip(replica.roots, graph.roots, strict=True)
-    }
-    reached: dict[Any, Any] = {node: grad for node, grad, _ in walk(totals)}
-    for source, grad in (reached | totals).items():
-        if source in graph.by_source:
-            graph.by_source[source].set_grad(grad)

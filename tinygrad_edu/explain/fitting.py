@@ -74,6 +74,8 @@ def best_picture(graph: Graph, plan: Plan, look: Look) -> Picture:
                 return attempt(outline, look, 1)
             columns = max(Diagram(graph, *outline).columns().values(), default=0) + 1
             rows = min(math.ceil(columns / _MOST_COLUMNS), _MOST_ROWS)
+            # The flow view is there to compare the layers, so it hides them only if it must.
+            is_folded = is_folded or (look.findings is not None and rows <= 3)
             if rows > 1 and not is_folded:
                 continue  # folding comes before breaking into rows
             picture = attempt(outline, look, rows)

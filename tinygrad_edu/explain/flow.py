@@ -6,6 +6,7 @@ import math
 
 import numpy as np
 
+from tinygrad_edu.autograd import origins
 from tinygrad_edu.explain import notation
 from tinygrad_edu.explain.graph import Graph, Vertex
 
@@ -26,43 +27,26 @@ def shade(size: float | None) -> str:
 def findings(graph: Graph) -> dict[Vertex, str]:
     """A few words for each value at which the gradient stops or breaks."""
     found = {vertex: note for vertex in graph.vertices if (note := _blockage(vertex))}
-    # A mask of -inf does no harm, so look only if a NaN or an infinity got to the end.
-    if any(_fault(root.value) for root in graph.roots):
-        first = _origin(graph, next(root for root in graph.roots if _fault(root.value)))
-        found[first] = f"first {_fault(first.value)}"
-        return found
-    for vertex in reversed(graph.operations):
-        if any(_fault(operand.grad) for operand in vertex.operands.values()):
-            kinds = [_fault(operand.grad) for operand in vertex.operands.values()]
-            broken = [v for v in vertex.operands.values() if _fault(v.grad)]
-            if _fault(vertex.grad) or _is_sole_user(graph, vertex, broken):
-                found[vertex] = f"first {max(kinds)} gradient"
-                break
+    roots = [root.node for root in graph.roots if root.node and origins.fault_in(root.value)]
+    gradients = {
+        source: vertex.grad for source, vertex in graph.by_source.items() if vertex.grad is not None
+    }
+    nodes = [vertex.node for vertex in graph.operations if vertex.node]
+    if roots:  # a mask of -inf does no harm, so only a fault that got to the end is traced
+        first = graph.by_source.get(origins.origin_of_value(roots[0]), graph.roots[0])
+        leaves = [
+            v for v in first.operands.values() if not v.node and origins.fault_in(v.value) == "NaN"
+        ]
+        first = leaves[0] if leaves else first
+        found[first] = f"first {origins.fault_in(first.value) or 'NaN'}"
+    elif node := origins.origin_of_gradient(nodes, gradients):
+        vertex = graph.by_source[node]
+        fault = min(
+            filter(None, (origins.fault_in(v.grad) for v in vertex.operands.values())),
+            default="NaN",
+        )
+        found[vertex] = f"first {fault} gradient"
     return found
-
-
-def _is_sole_user(graph: Graph, vertex: Vertex, broken: list[Vertex]) -> bool:
-    """Whether the fault must be this vertex's, and not that of another user of its operands."""
-    assert vertex.node is not None
-    with np.errstate(all="ignore"):
-        try:
-            parts = vertex.node.backward(vertex.grad, vertex.node.edges, vertex.node.values)
-        except (TypeError, AttributeError, RuntimeError):  # its values are gone
-            return True
-    return any(_fault(np.asarray(part)) for _, part in parts if part is not None)
-
-
-def _origin(graph: Graph, vertex: Vertex) -> Vertex:
-    while causes := [v for v in vertex.operands.values() if _fault(v.value)]:
-        nans = [v for v in causes if _fault(v.value) == "NaN"]
-        vertex = (nans or causes)[0]
-    return vertex
-
-
-def _fault(array: np.ndarray | None) -> str:
-    if array is None or array.dtype.kind != "f" or np.isfinite(array).all():
-        return ""
-    return "NaN" if np.isnan(array).any() else "inf"
 
 
 def _blockage(vertex: Vertex) -> str | None:

@@ -163,6 +163,10 @@ def box_label(box: Box, look: Look, is_root: bool, is_lit: bool) -> str:
     return _table(rows, 'border="0" cellpadding="3"')
 
 
+def arrow_label(name: str) -> str:
+    return _font(name, FAINT, SMALL_FONT + 1)
+
+
 def frame_label(frame: Frame, look: Look) -> str:
     if frame.kind != "repeat":
         return _font(frame.label, FAINT, SMALL_FONT + 1)

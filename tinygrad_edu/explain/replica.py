@@ -40,6 +40,19 @@ class Replica:
         twin = self.twins.get(source_of(tensor))
         return graph.find(tensor) if twin is None else graph.by_source.get(twin)
 
+    @np.errstate(all="ignore")
+    def find_gradients(self, graph: Graph) -> None:
+        """Fill in what backward would give for the sum of the roots, changing no `.grad`."""
+        self.require_saved_values()
+        totals = {
+            source: np.ones(root.shape, getattr(root.value, "dtype", None))
+            for source, root in zip(self.roots, graph.roots, strict=True)
+        }
+        reached: dict[Source, Any] = {node: grad for node, grad, _ in walk(totals)}
+        for source, grad in (reached | totals).items():
+            if source in graph.by_source:
+                graph.by_source[source].set_grad(grad)
+
     def require_saved_values(self) -> None:
         """Raise unless every rule would get the values that the forward pass used."""
         for node in nodes_behind(self.roots):

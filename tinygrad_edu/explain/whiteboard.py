@@ -109,7 +109,7 @@ def caption(step: Step) -> list[str]:
     lines = [f"Step {step.number} of {step.count}:  {step.equation}"]
     for edge in step.edges[:4]:
         name = notation.derivative(step.loss, edge.name)
-        numbers = on_one_line([*working.in_numbers(edge), " = ", Numbers(edge.given, True)])
+        numbers = on_one_line(working.worked_out(edge))
         line = f"{name} += {edge.formula}  =  {working.in_shapes(edge) or numbers}"
         if edge.summed_axes:
             line += f",  summed to {on_one_line([Numbers(edge.part, True)])}"

@@ -51,12 +51,29 @@ def upstream_row(step: Step) -> Row:
     return Row("upstream", terms)
 
 
-def _pieces(edge: StepEdge) -> list[tuple[str, Any]]:
-    """The rule's formula, cut into ("text", …), ("grad", …) and ("value", vertex) pieces."""
-    node, result = edge.step.node, edge.step.results[0]
-    primitive: Any = node.primitive
-    is_joint = isinstance(node, JointNode)
-    formula = primitive.formula if is_joint else primitive.rule_for(edge.edge[0]).formula
+def _formula(edge: StepEdge) -> str:
+    primitive: Any = edge.step.node.primitive
+    if isinstance(edge.step.node, JointNode):
+        return str(primitive.formula)
+    formula: str = primitive.rule_for(edge.edge[0]).formula
+    exponent = notation.operand_called(edge.step.results[0], "exponent")
+    if exponent is not None and exponent.kind == "constant":  # 2 · x, and not 2 · x^(2 − 1)
+        lower = notation.bracketed(notation.number(np.asarray(exponent.value) - 1))
+        power = {"1": "", "2": "²", "3": "³"}.get(lower, f"^{lower}")
+        return formula.replace("^({exponent} − 1)", power)
+    return formula
+
+
+def _arithmetic(edge: StepEdge) -> str:
+    """The part of a formula into which numbers can be put. The rest says in words where they go."""
+    start = re.split(", (?=[a-z])", _formula(edge))[0]
+    return "{grad}" if re.search(r"\b(the|at|of)\b", start) else start
+
+
+def _pieces(edge: StepEdge, formula: str | None = None) -> list[tuple[str, Any]]:
+    """A formula, cut into ("text", …), ("grad", …) and ("value", vertex) pieces."""
+    result, formula = edge.step.results[0], formula or _formula(edge)
+    primitive = edge.step.node.primitive
     pieces: list[tuple[str, Any]] = []
     for i, word in enumerate(notation.PLACEHOLDER.split(formula)):
         if i % 2 == 0:
@@ -91,13 +108,18 @@ def in_symbols(edge: StepEdge) -> str:
 
 def in_numbers(edge: StepEdge) -> Terms:
     terms: Terms = []
-    for kind, piece in _pieces(edge):
+    for kind, piece in _pieces(edge, _arithmetic(edge)):
         if kind == "grad":
             is_one = len(edge.step.gradients) == 1
             terms.append(_gradient(edge.step.gradients[0]) if is_one else upstream_name(edge.step))
         else:
             terms.append(piece if kind == "text" else value_of(piece))
     return terms
+
+
+def worked_out(edge: StepEdge) -> Terms:
+    is_whole = _arithmetic(edge) == _formula(edge)
+    return [*in_numbers(edge), " = " if is_whole else " → ", _gradient(edge.given)]
 
 
 def in_shapes(edge: StepEdge) -> str | None:
@@ -136,7 +158,7 @@ def rows_of(edge: StepEdge) -> list[Row]:
     rows = [Row("rule", [in_symbols(edge)])]
     if shapes := in_shapes(edge):
         rows.append(Row("shapes", [shapes]))
-    rows.append(Row("numbers", [*in_numbers(edge), " = ", _gradient(edge.given)]))
+    rows.append(Row("numbers", worked_out(edge)))
     rows += _local_rows(edge)
     if axes := edge.summed_axes:
         which = f"axis {axes[0]}" if len(axes) == 1 else f"axes {', '.join(map(str, axes))}"

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from tinygrad_edu.core import events
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.backward import add_to_grad, run_backward, seed, source_of
-from tinygrad_edu.core.base import TensorBase, Version, wrap
+from tinygrad_edu.core.base import TensorBase, Version, tick, wrap
 from tinygrad_edu.core.cuts import cut_from
 from tinygrad_edu.core.errors import require_tensor
 from tinygrad_edu.core.hooks import RemovableHandle
 from tinygrad_edu.core.node import Node, Source
+from tinygrad_edu.core.provenance import user_place
 
 if TYPE_CHECKING:
     from tinygrad_edu._tensor import Tensor
@@ -172,6 +173,7 @@ def set_data(self: Tensor, data: Tensor) -> None:
     if data._array is not self._array:
         # Graphs keep the array that they used, so they stay true to it.
         self._array, self._version, self._view = data._array, get_data(data)._version, None
+        self._version.assigned_at, self._version.touched_from = tick(), user_place()
 
 
 def clear_grads(parameters: Iterable[Tensor], set_to_none: bool) -> None:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import inspect
 import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.optim import LBFGS
 from tinygrad_edu.training.batches import Batch
 from tinygrad_edu.training.penalty import Penalty
 from tinygrad_edu.training.scoring import batch_output, is_summed
@@ -21,8 +21,7 @@ class Descent:
         self.model, self.loss, self.optimizer = options.model, options.loss, options.optimizer
         self.penalty = Penalty(self.model, self.optimizer, options.l1, options.l2)
         self.scheduler = options.scheduler if steps_each_batch(options.scheduler) else None
-        closure = inspect.signature(self.optimizer.step).parameters.get("closure")
-        self.needs_closure = closure is not None and closure.default is closure.empty
+        self.needs_closure = isinstance(self.optimizer, LBFGS)
 
     def epoch(self, batches: Iterable[Batch]) -> float:
         """Take a step on each batch, and return the mean loss of a row."""

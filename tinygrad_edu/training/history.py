@@ -7,9 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from tinygrad_edu.training.curves import findings_in
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+    from tinygrad_edu.mistakes.report import Report
 
 _TRAINING_COLOUR, _VALIDATION_COLOUR = "#0072b2", "#d55e00"
 
@@ -54,6 +58,18 @@ class History:
 
     def __repr__(self) -> str:
         return f"<History of {self.epochs} epochs. {self.stop_reason}>"
+
+    def diagnose(self, target_loss: float | None = None) -> Report:
+        """Print what the curves show: overfitting, or a rate that is too high or too low.
+
+        Curves alone cannot tell underfitting from noise in the data, so that is claimed only
+        against a `target_loss` which you know can be reached.
+        """
+        from tinygrad_edu.mistakes.report import Report
+
+        report = Report(findings_in(self, target_loss), "The curves look healthy.")
+        print(report)
+        return report
 
     def plot(self, ax: Axes | None = None, metric: str | None = None) -> Figure:
         """Draw the learning curves: a panel for the loss and for each metric, or one on `ax`."""

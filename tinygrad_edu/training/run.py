@@ -10,15 +10,18 @@ import numpy as np
 from tqdm import tqdm
 
 from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.core import events
 from tinygrad_edu.core.generator import Generator, using_generator
 from tinygrad_edu.core.grad_mode import enable_grad
+from tinygrad_edu.mistakes.numbers import explain_bad_loss
+from tinygrad_edu.mistakes.warning import holding_back
 from tinygrad_edu.training import divergence
 from tinygrad_edu.training.batches import Batch
 from tinygrad_edu.training.descent import Descent, steps_each_batch
 from tinygrad_edu.training.history import History
-from tinygrad_edu.training.modes import modes_restored
+from tinygrad_edu.training.modes import evaluating, modes_restored
 from tinygrad_edu.training.options import Options
-from tinygrad_edu.training.scoring import measure
+from tinygrad_edu.training.scoring import batch_output, measure
 from tinygrad_edu.training.splitting import Examples
 from tinygrad_edu.training.stopping import (
     EarlyStopping,
@@ -47,6 +50,7 @@ class Run:
         # Without validation, the best weights are only a way back from divergence.
         self.stopping = EarlyStopping(copy_weights(self.model))
         self.monitor, self.sign = options.monitored()
+        self.troubles: dict[str, str | None] = {"explosion": None, "not finite": None}
         self._measure_start()
 
     def _measure_start(self) -> None:
@@ -63,6 +67,7 @@ class Run:
         """Train to the end. However that comes, the model is left with the weights to keep."""
         history = self.history
         if not all(map(math.isfinite, history.start.values())):
+            self._find_bad_number([*self.sample, *(self.validation or ())])
             self._diverge("it is not finite even at the starting weights")
         sizes = f"{history.train_rows} training rows, {history.val_rows} validation"
         shown = {"desc": sizes, "unit": "epoch", "disable": not self.options.progress}
@@ -95,6 +100,7 @@ class Run:
         train = self._measure(self.sample) if self.validation is not None or self.metrics else {}
         val = {} if self.validation is None else self._measure(self.validation)
         if not math.isfinite(val.get("loss", 0)):
+            self._find_bad_number(self.validation or ())
             self._diverge(f"the validation loss stopped being finite in epoch {history.epochs}")
 
         score = self.sign * val[self.monitor] if val else loss
@@ -109,7 +115,8 @@ class Run:
         self._step_scheduler(val[self.monitor] if val else loss)
 
     def _train(self) -> float:
-        with modes_restored(self.model), enable_grad(), using_generator(self.generator):
+        stream, quiet = using_generator(self.generator), holding_back(self.troubles)
+        with modes_restored(self.model), enable_grad(), stream, quiet:
             if not self.model.training:  # if it is, a layer in eval mode was frozen on purpose
                 self.model.train()
             try:
@@ -122,6 +129,14 @@ class Run:
     def _measure(self, batches: Iterable[Batch]) -> dict[str, Any]:
         with using_generator(self.generator):
             return measure(self.model, self.options.loss, self.task, batches, self.metrics)
+
+    def _find_bad_number(self, batches: Iterable[Batch]) -> None:
+        """Measuring keeps no graph, so run it again with one, to see what made the NaN."""
+        with evaluating(self.model), enable_grad(), holding_back(self.troubles), events.muted():
+            for inputs, targets in batches:
+                loss = self.options.loss(batch_output(self.model, inputs, targets), targets)
+                if loss.grad_fn is not None and not math.isfinite(loss.item()):
+                    return explain_bad_loss(loss.grad_fn)
 
     def _step_scheduler(self, score: float) -> None:
         scheduler = self.options.scheduler
@@ -173,6 +188,8 @@ class Run:
         inputs = [inputs[0]._array for inputs, _ in self.sample if isinstance(inputs[0], Tensor)]
         largest = max(float(np.abs(array).max()) for array in inputs)
         advice = divergence.advice(self._learning_rate(), largest)
+        if self.troubles["not finite"] and not self.troubles["explosion"]:
+            advice += f" There may be another cause. {self.troubles['not finite']}"
         kept = "its starting weights" if best is None else f"the weights of epoch {best}"
         self.history.stop_reason = f"The loss diverged: {how}. {advice} The model has {kept}."
         raise divergence.DivergenceError(self.history.stop_reason, self.history)

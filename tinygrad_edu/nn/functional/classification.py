@@ -159,8 +159,10 @@ def _plain_loss(
 ) -> Tensor | None:
     """The loss as a single node, or None if weights or ignored labels call for the general form."""
     shape = input._array.shape
-    if weight is not None or len(shape) != 2 or 0 <= ignored < shape[1]:
+    if weight is not None or len(shape) not in (1, 2) or 0 <= ignored < shape[-1]:
         return None
+    if len(shape) == 1:  # one example with no batch around it
+        input, target, reduction = input.unsqueeze(0), target.reshape(1), "sum"
     try:
         return apply(loss, input, target, reduction)
     except IndexError:  # an ignored label, or a wrong one: the general form tells them apart

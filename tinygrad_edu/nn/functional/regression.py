@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
+import math
+
+import numpy as np
+
 from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.core import events
 from tinygrad_edu.core.apply import apply
-from tinygrad_edu.core.errors import require_tensor
+from tinygrad_edu.core.base import Shape
+from tinygrad_edu.core.errors import broadcast_mismatch, require_tensor
 from tinygrad_edu.core.primitive import Primitive
 from tinygrad_edu.nn.functional.checks import layer, warn
 from tinygrad_edu.nn.functional.reduction import choose_reduction, reduce_losses
@@ -90,11 +96,23 @@ def _distance(
     return weighted.sum() / weight.sum() if reduction == "mean" else weighted.sum()
 
 
+def _both_stretch(first: Shape, second: Shape) -> bool:
+    """Whether they broadcast to more elements than either has, as [n, 1] and [n] do."""
+    if broadcast_mismatch([first, second]):
+        return False
+    return math.prod(np.broadcast_shapes(first, second)) > max(math.prod(first), math.prod(second))
+
+
 def check_pair(name: str, input: Tensor, target: Tensor) -> None:
     """Like PyTorch, broadcast a target of another shape, but say so."""
     require_tensor(input, name)
     require_tensor(target, name)
-    if input._array.shape != target._array.shape:
+    if input._array.shape == target._array.shape:
+        return
+    if events.loss_broadcasts and _both_stretch(input._array.shape, target._array.shape):
+        for listener in events.loss_broadcasts:
+            listener(name, input, target)
+    else:
         warn(
             f"{name} got an input of shape {list(input.shape)} and a target of shape "
             f"{list(target.shape)}. They will be broadcast, which is seldom what is meant."

@@ -6,14 +6,18 @@ its name under its kind.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, MutableMapping
-from typing import TYPE_CHECKING, Any
+import functools
+import inspect
+from collections.abc import Callable, Iterator, MutableMapping
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.nn.parameter import Buffer, Parameter
 
 if TYPE_CHECKING:
     from tinygrad_edu.nn.modules.module import Module
+
+_Method = TypeVar("_Method", bound=Callable[..., Any])
 
 
 class Members(MutableMapping[str, Any]):
@@ -150,6 +154,25 @@ def _wrong_kind(kind: str, name: str, value: Any) -> str:
             f"`.{name}.copy_(...)` inside `with no_grad():`."
         )
     return message
+
+
+def takes_arguments(init: Callable[..., None]) -> bool:
+    return len(inspect.signature(init).parameters) > 1
+
+
+def needs_an_instance(method: _Method) -> _Method:
+    """Explain `Net.parameters()`, for which Python would only say that `self` is missing."""
+
+    @functools.wraps(method)
+    def checked(*args: Any, **kwargs: Any) -> Any:
+        if not args:
+            raise TypeError(
+                f"{method.__name__}() was called on a class. Make the model first, with the "
+                f"brackets: `model = Net()`, and then call `model.{method.__name__}()`."
+            )
+        return method(*args, **kwargs)
+
+    return cast(_Method, checked)
 
 
 def called_before_made(layer: object, argument: object) -> TypeError:

@@ -11,7 +11,12 @@ from tinygrad_edu.core import dtypes, events
 from tinygrad_edu.core.devices import Device
 from tinygrad_edu.core.provenance import current_scope, is_ours, user_place
 from tinygrad_edu.nn.modules.hooks import HasHooks
-from tinygrad_edu.nn.modules.members import HasMembers, called_before_made
+from tinygrad_edu.nn.modules.members import (
+    HasMembers,
+    called_before_made,
+    needs_an_instance,
+    takes_arguments,
+)
 from tinygrad_edu.nn.modules.state import IncompatibleKeys, load_state
 from tinygrad_edu.nn.parameter import Parameter, Uninitialized
 from tinygrad_edu.operations.conversion import wanted_dtype
@@ -33,6 +38,12 @@ class Module(HasMembers, HasHooks):
     """
 
     training: bool
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        module = super().__new__(cls)
+        if args and isinstance(args[0], Tensor) and not takes_arguments(cls.__init__):
+            raise called_before_made(module, args[0])
+        return module
 
     def __init__(self, *args: Any) -> None:
         if args:
@@ -128,6 +139,7 @@ class Module(HasMembers, HasHooks):
         """This module and all those inside it."""
         return (module for _, module in self.named_modules(remove_duplicate=remove_duplicate))
 
+    @needs_an_instance
     def parameters(self, recurse: bool = True) -> Iterator[Parameter]:
         """Everything that training changes. This is what an optimizer takes."""
         return (parameter for _, parameter in self.named_parameters(recurse=recurse))

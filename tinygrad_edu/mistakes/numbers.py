@@ -1,0 +1,106 @@
+"""Numbers gone wrong: a NaN, an infinity, or a loss that explodes."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from tinygrad_edu import optim
+from tinygrad_edu.autograd import origins
+from tinygrad_edu.core.base import TensorBase
+from tinygrad_edu.core.engine import nodes_behind
+from tinygrad_edu.core.node import Dropped, Node
+from tinygrad_edu.mistakes.memory import Record
+from tinygrad_edu.mistakes.searching import source_at
+from tinygrad_edu.mistakes.warning import warn
+
+_FAR = 1000  # times the first loss
+_RISES = 3
+_OVERFLOW = "The numbers have grown too large: lower the learning rate, or scale the inputs."
+_ADVICE = {
+    "log": "Keep its input above 0, as with `log(p + 1e-8)`, or use a loss that takes logits.",
+    "sqrt": "Keep its input above 0, as with `sqrt(x + 1e-8)` or `x.clamp(min=1e-8)`.",
+    "pow": "A fractional power needs a base above 0, and a large one can overflow.",
+    "div": "Keep the divisor away from 0, as with `x / (y + 1e-8)`.",
+    "exp": "Subtract the maximum first, or use `softmax` or `logsumexp`, which do.",
+    "softmax": "A row that is −inf everywhere has no softmax. Leave one place unmasked.",
+}
+
+
+def explain_bad_loss(root: Node) -> None:
+    node = origins.origin_of_value(root)
+    name, result = node.primitive.name, _array(node.values[-1])
+    for position, value in enumerate(node.values[:-2]):
+        source, fault = source_at(node, position), origins.fault_in(value)
+        if fault and isinstance(source, TensorBase):
+            if source._received is None:  # otherwise training broke it, and that has been told
+                warn("not finite", f"A parameter of `{name}` holds {fault}.", node.place)
+            return
+        if fault and source is None and np.ndim(value):
+            where = np.argwhere(~np.isfinite(_array(value)))[0].tolist()
+            message = (
+                f"The loss is not finite, because data given to `{name}` holds {fault}, first at "
+                f"index {where}. Fill or drop such values before training."
+            )
+            warn("not finite", message, node.place)
+            return
+    fault = origins.fault_in(result) or origins.fault_in(root.values[-1])
+    message = (
+        f"The loss is not finite. The first {fault} came from `{name}`{_inputs_at(node, result)}. "
+        f"{_ADVICE.get(name, _OVERFLOW)}"
+    )
+    warn("not finite", message, node.place)
+
+
+def explain_bad_gradient(root: Node, at_leaves: dict[Any, Any]) -> None:
+    if not any(map(origins.fault_in, at_leaves.values())):
+        return
+    nodes = nodes_behind([root])
+    gradients = origins.gradients_left_on(nodes) | at_leaves
+    node = origins.origin_of_gradient(nodes, gradients)
+    if node is None:
+        return
+    broken = next(g for e in node.edges if origins.fault_in(g := gradients.get(e[1])))
+    name = node.primitive.name
+    message = (
+        f"A gradient is not finite, although the loss is. The first {origins.fault_in(broken)} "
+        f"came from the derivative of `{name}`{_inputs_at(node, _array(broken))}. "
+        f"{_ADVICE.get(name, _OVERFLOW)}"
+    )
+    warn("not finite", message, node.place)
+
+
+def _array(value: Any) -> Any:
+    return value.find() if isinstance(value, Dropped) else value
+
+
+def _inputs_at(node: Node, faulty: Any) -> str:
+    """ " of -50": the inputs at the first element that went wrong."""
+    inputs = [_array(value) for value in node.values[:-2]]
+    if not node.primitive.elementwise or faulty is None or any(x is None for x in inputs):
+        return ""
+    *inputs, faulty = np.broadcast_arrays(
+        *(x for x in inputs if not isinstance(x, np.dtype | str)), faulty
+    )
+    first = np.argmin(np.isfinite(faulty))
+    return " of " + " and ".join(f"{x.flat[first] + 0:.4g}" for x in inputs)
+
+
+def check_growth(optimizer: optim.Optimizer, record: Record, loss: float) -> None:
+    """A loss below 1 counts as 1 at the start, so that a wobble near zero is no explosion."""
+    if math.isnan(record.first_loss):
+        record.first_loss = loss
+    record.rises = record.rises + 1 if loss > record.last_loss else 0
+    record.last_loss = loss
+    if record.rises < _RISES or loss < _FAR * max(abs(record.first_loss), 1):
+        return
+    group = optimizer.param_groups[0]
+    if not group.get("maximize") and record.is_news("explosion"):
+        warn(
+            "explosion",
+            f"The loss is exploding: it has gone from {record.first_loss:.3g} to {loss:.3g} in "
+            f"{record.steps} steps, each overshooting further than the last. Lower the learning "
+            f"rate (it is {float(group['lr']):g}), or scale the inputs to about ±1.",
+        )

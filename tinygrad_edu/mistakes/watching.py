@@ -1,0 +1,166 @@
+"""Listen to the engine. What runs on every step is here, and it has to be cheap."""
+
+from __future__ import annotations
+
+import math
+import weakref
+from typing import Any
+
+from tinygrad_edu import nn, optim
+from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.core import events
+from tinygrad_edu.core.base import tick
+from tinygrad_edu.core.events import is_muted
+from tinygrad_edu.core.grad_mode import grad_enabled
+from tinygrad_edu.core.provenance import user_place
+from tinygrad_edu.mistakes import leaks, losses, modes, numbers, order, wiring
+from tinygrad_edu.mistakes.memory import FIRST_STEPS, Record, records, this_thread
+
+_MOST_MODELS = 8
+_MOST_PLACES = 1000
+_FIRST_PASSES, _SPOT_CHECK = 8, 256  # from one line: how many graphs are searched, then one in
+_PASSES_FOR_A_NEW_OPTIMIZER = 64  # its first steps may each take several
+
+
+def _model_called(model: nn.Module, args: tuple[Any, ...], output: Any) -> None:
+    if not grad_enabled.get():
+        if model.training and model._modules and not is_muted.get():
+            modes.watch_evaluation(model, output)
+    elif not model.training or this_thread.recent.searches_left:
+        recent = this_thread.recent
+        recent.forward_at = tick()
+        recent.models = [*recent.models[1 - _MOST_MODELS :], weakref.ref(model)]
+        if not model.training and len(recent.models_in_eval) < _MOST_MODELS and not is_muted.get():
+            recent.models_in_eval[id(model)] = weakref.ref(model), user_place()
+
+
+def _graph_cut(tensor: Tensor, how: str) -> None:
+    recent = this_thread.recent
+    if recent.searches_left and not is_muted.get():
+        wiring.note_cut(recent, tensor, how)
+
+
+def _before_backward(outputs: list[Tensor], start: dict[Any, Any]) -> None:
+    recent, root, value = this_thread.recent, outputs[0]._node, outputs[0]._array
+    recent.backward_at, recent.met_bad_number = tick(), False
+    recent.loss = value.item() if value.size == 1 else 0.0
+    if root is None or is_muted.get():
+        return
+    if not math.isfinite(recent.loss):
+        numbers.explain_bad_loss(root)
+    leaks.check_losses_are_freed(recent, leaks.unscaled(root))
+    key = id(root.place[0]) + root.place[1]
+    passes = recent.passes[key] = recent.passes.get(key, 0) + 1
+    is_first = recent.searches_left == _PASSES_FOR_A_NEW_OPTIMIZER
+    if is_first or passes <= _FIRST_PASSES or passes % _SPOT_CHECK == 0:
+        if len(recent.passes) > _MOST_PLACES:
+            recent.passes.clear()
+        losses.check_graph(root)
+        if is_first or (recent.searches_left and passes == 1):
+            wiring.find_twin_units(recent, root)
+
+
+def _accumulating(leaf: Tensor) -> None:
+    if not is_muted.get():
+        order.note_accumulation(this_thread.recent, leaf)
+
+
+def _bad_number() -> None:
+    this_thread.recent.met_bad_number = True
+
+
+def _after_backward(outputs: list[Tensor], at_leaves: dict[Any, Any]) -> None:
+    recent, root = this_thread.recent, outputs[0]._node
+    if is_muted.get():
+        return
+    if recent.searches_left:
+        recent.searches_left -= 1
+        wiring.note_leaves(recent, [leaf for leaf in at_leaves if isinstance(leaf, Tensor)])
+    if recent.met_bad_number and root is not None and math.isfinite(recent.loss):
+        numbers.explain_bad_gradient(root, at_leaves)
+    recent.passes_since_step += 1
+    if 1 < recent.passes_since_step <= 10 * order.PASSES_WITHOUT_STEP:
+        recent.losses_since_step.add(recent.loss)
+        if recent.passes_since_step % order.PASSES_WITHOUT_STEP == 0:
+            order.check_steps_come(recent, at_leaves)
+
+
+def _optimizer_made(optimizer: optim.Optimizer) -> None:
+    records[optimizer] = Record()
+    recent = this_thread.recent
+    recent.searches_left, recent.passes_since_step = _PASSES_FOR_A_NEW_OPTIMIZER, 0
+    for stale in (recent.twin_units, recent.cuts, recent.cut_places, recent.losses_since_step):
+        stale.clear()
+
+
+def _before_step(optimizer: optim.Optimizer) -> None:
+    recent, record = this_thread.recent, records.get(optimizer)
+    if record is None or is_muted.get():
+        return
+    try:
+        if recent.carried:
+            order.check_carried(recent, optimizer, record)
+        if recent.models_in_eval:
+            modes.check_training_mode(recent, optimizer, record)
+        if record.steps < FIRST_STEPS:
+            _search_first_steps(optimizer, record)
+        if recent.backward_at > record.stepped_at:
+            numbers.check_growth(optimizer, record, recent.loss)
+    finally:
+        record.steps += 1
+        record.stepped_at = recent.step_at = tick()
+        recent.passes_since_step = 0
+
+
+def _search_first_steps(optimizer: optim.Optimizer, record: Record) -> None:
+    recent, params = this_thread.recent, set(optimizer._all_params())
+    wiring.check_optimizer_holds_model(recent, optimizer, record)
+    if not record.has_worked:
+        order.check_step_has_gradients(recent, optimizer, record)
+    wiring.check_cuts(recent, optimizer, record)
+    for model in recent.live_models():
+        if model.training and not params.isdisjoint(model.parameters()):
+            record.trained_in_train_mode = True
+    recent.cut_places.clear()
+    if record.steps == FIRST_STEPS - 1:
+        wiring.check_twin_units(recent, optimizer)
+        recent.searches_left = min(recent.searches_left, 2)  # for other optimizers of the loop
+
+
+def _loss_broadcasts(name: str, prediction: Tensor, target: Tensor) -> None:
+    if not is_muted.get():
+        losses.loss_broadcasts(name, prediction, target)
+
+
+_LISTENERS: list[tuple[list[Any], Any]] = [
+    (events.model_called, _model_called),
+    (events.loss_broadcasts, _loss_broadcasts),
+    (events.graph_cut, _graph_cut),
+    (events.before_backward, _before_backward),
+    (events.accumulating, _accumulating),
+    (events.bad_number, _bad_number),
+    (events.after_backward, _after_backward),
+    (events.optimizer_made, _optimizer_made),
+    (events.before_step, _before_step),
+]
+
+
+class check_mistakes:
+    """Switch all the checks on or off: from here on, or for a `with` block, in every thread.
+
+    >>> with tg.check_mistakes(False):
+    ...     tg.tensor(-1.0, requires_grad=True).sqrt().backward()
+    """
+
+    def __init__(self, on: bool) -> None:
+        self.was_on = _before_step in events.before_step
+        if on != self.was_on:
+            records.clear()  # what happened in between is unknown
+            for event, listener in _LISTENERS:
+                event.append(listener) if on else event.remove(listener)
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        check_mistakes(self.was_on)
