@@ -9,6 +9,7 @@ import numpy as np
 from tinygrad_edu.core.base import Array, Shape, Value, raw
 from tinygrad_edu.core.constants import filled
 from tinygrad_edu.core.primitive import primitive
+from tinygrad_edu.core.promotion import converted
 
 _LONG_SUM = 4096
 _add_up: Any = np.add.reduce
@@ -59,7 +60,7 @@ def restore_axes(reduced: Value, shape: Shape, axes: Shape) -> Value:
 @primitive(name="to", elementwise=True)
 def cast(x: Array, dtype: np.dtype[Any]) -> Array:
     """A copy in another dtype."""
-    return x.astype(dtype)
+    return converted(x, dtype, copy=True)
 
 
 @cast.rule("x", formula="{grad}")

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from tinygrad_edu.core.base import Array
 from tinygrad_edu.core.dtypes import dtype_of, get_default_dtype
 
 _RANK = {"b": 0, "u": 1, "i": 1, "f": 2}
@@ -77,7 +78,14 @@ def _are_alike_floats(operands: list[Any]) -> bool:
 def _cast(operands: list[Any], dtype: np.dtype[Any]) -> list[Any]:
     if dtype.kind == "f" and any(isinstance(operand, np.ndarray) for operand in operands):
         return [
-            operand.astype(dtype, copy=False) if isinstance(operand, np.ndarray) else float(operand)
+            converted(operand, dtype) if isinstance(operand, np.ndarray) else float(operand)
             for operand in operands
         ]
-    return [np.asarray(operand).astype(dtype, copy=False) for operand in operands]
+    return [converted(np.asarray(operand), dtype) for operand in operands]
+
+
+def converted(x: Array, dtype: np.dtype[Any], copy: bool = False) -> Array:
+    """`x` in this dtype. Left to itself, NumPy would lay out an expanded array by columns."""
+    if x.dtype == dtype and not copy:
+        return x
+    return x.astype(dtype, "C" if 0 in x.strides else "K")

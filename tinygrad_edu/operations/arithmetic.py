@@ -12,6 +12,7 @@ from tinygrad_edu.core.promotion import result_type
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.operations.flat import with_zero_slope
 from tinygrad_edu.operations.precision import promoted, scaled
+from tinygrad_edu.operations.reshaping import broadcast_tensors
 from tinygrad_edu.primitives import arithmetic, selection
 
 if TYPE_CHECKING:
@@ -195,7 +196,7 @@ def addcmul(
     """``input + value * tensor1 * tensor2``."""
     if old:
         value, tensor1, tensor2 = _scale_first(tensor1, tensor2, *old)
-    input, tensor1, tensor2 = promoted(input, tensor1, tensor2)
+    input, tensor1, tensor2 = broadcast_tensors(*promoted(input, tensor1, tensor2))
     return input + scaled(tensor1, value) * tensor2
 
 
@@ -206,7 +207,7 @@ def addcdiv(
     """``input + value * tensor1 / tensor2``."""
     if old:
         value, tensor1, tensor2 = _scale_first(tensor1, tensor2, *old)
-    input, tensor1, tensor2 = promoted(input, tensor1, tensor2)
+    input, tensor1, tensor2 = broadcast_tensors(*promoted(input, tensor1, tensor2))
     return input + value * tensor1 / tensor2
 
 

@@ -216,7 +216,7 @@ def masked_fill(input: Tensor, mask: Tensor, value: Operand) -> Tensor:
     require_mask(mask, "masked_fill")
     if raw(value).ndim if hasattr(value, "ndim") else 0:
         raise RuntimeError("masked_fill takes one value. To take many, use `where`.")
-    return where(mask, input.new_zeros(()).fill_(value), input)
+    return where(mask, input.new_zeros(()).fill_(value), input).contiguous()
 
 
 def require_mask(mask: Tensor, operation: str) -> None:

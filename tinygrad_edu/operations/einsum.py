@@ -39,7 +39,8 @@ def einsum(equation: str, *operands: Any) -> Tensor:
         needed = set(wanted).union(*terms[turn + 1 :])
         other = _take_diagonals(tensors[turn], terms[turn])
         result, labels = _contract(result, labels, *other, needed)
-    return _arrange(*_sum_out(result, labels, wanted), wanted)
+    result = _arrange(*_sum_out(result, labels, wanted), wanted)
+    return result.contiguous() if len(tensors) > 1 else result  # of one tensor, it may be a view
 
 
 def _parse(equation: str, tensors: Sequence[Tensor]) -> tuple[list[Labels], Labels]:

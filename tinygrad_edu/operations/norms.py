@@ -10,6 +10,7 @@ from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.core.shapes import Dims, accepts_axis, as_axes, as_shape
 from tinygrad_edu.operations.comparison import where
+from tinygrad_edu.operations.flat import with_zero_slope
 from tinygrad_edu.operations.linear_algebra import require_matrix, svdvals
 from tinygrad_edu.operations.reductions import as_floats, flat_at_zero_root
 
@@ -39,9 +40,11 @@ def vector_norm(
         return vector_norm(x.float(), ord, dim, keepdim).half()
     if ord == 2:
         return flat_at_zero_root((x * x).sum(dim, keepdim))
+    if ord == 0:
+        return with_zero_slope((x != 0).to(x).sum(dim, keepdim), x)
     size = x.abs()
-    if ord in (0, 1):
-        return (size if ord else size.sign()).sum(dim, keepdim)
+    if ord == 1:
+        return size.sum(dim, keepdim)
     if math.isinf(ord):
         return size.amax(dim, keepdim) if ord > 0 else size.amin(dim, keepdim)
     powers = where(x == 0, 0 if ord > 0 else math.inf, where(x == 0, 1, size) ** ord)

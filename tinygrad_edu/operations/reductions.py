@@ -105,7 +105,8 @@ def std(
 def flat_at_zero_root(x: Tensor, degree: float = 2) -> Tensor:
     """A root whose slope at 0 is 0 instead of infinite, as lengths and spreads need."""
     safe = where(x == 0, 1, x)
-    return where(x == 0, 0, safe.sqrt() if degree == 2 else safe ** (1 / degree))
+    root = safe.sqrt() if degree == 2 else safe ** (1 / degree)
+    return where(x == 0, 0 if degree > 0 else math.inf, root)
 
 
 @accepts_axis
@@ -267,11 +268,11 @@ def softmax(input: Tensor, dim: int, dtype: dtypes.dtype | None = None) -> Tenso
     tensor([0., 0., 1.])
     """
     axes = _axes(input, dim, "softmax")
-    return apply(activations.softmax, as_floats(input, dtype, "softmax"), axes)
+    return apply(activations.softmax, as_floats(input, dtype, "softmax").contiguous(), axes)
 
 
 @accepts_axis
 def log_softmax(input: Tensor, dim: int, dtype: dtypes.dtype | None = None) -> Tensor:
     """The logarithm of `softmax`, which stays accurate where a probability would round to 0."""
     axes = _axes(input, dim, "log_softmax")
-    return apply(activations.log_softmax, as_floats(input, dtype, "log_softmax"), axes)
+    return apply(activations.log_softmax, as_floats(input, dtype, "log_softmax").contiguous(), axes)

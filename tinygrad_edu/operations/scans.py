@@ -12,6 +12,7 @@ from tinygrad_edu.operations.arithmetic import maximum, minimum, mul
 from tinygrad_edu.operations.comparison import where
 from tinygrad_edu.operations.creation import arange
 from tinygrad_edu.operations.joining import cat
+from tinygrad_edu.operations.precision import as_floating
 from tinygrad_edu.operations.reductions import values_at
 from tinygrad_edu.operations.results import Results
 from tinygrad_edu.operations.special import logaddexp
@@ -97,7 +98,7 @@ def diff(
 @composite
 def trapezoid(y: Tensor, x: Tensor | None = None, *, dx: float = 1, dim: int = -1) -> Tensor:
     """The area under straight lines through the points: at `x`, or else `dx` apart."""
-    heights = y.movedim(dim, -1)
+    heights = as_floating(y, "trapezoid").movedim(dim, -1)
     if x is not None and x.ndim > 1:
         x = x.reshape(*[1] * (y.ndim - x.ndim), *x.shape).movedim(dim, -1)
     return ((heights[..., 1:] + heights[..., :-1]) * (dx if x is None else diff(x))).sum(-1) / 2

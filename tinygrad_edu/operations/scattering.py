@@ -32,7 +32,8 @@ def _put(input: Tensor, subscript: tuple[Any, ...], values: Tensor, add: bool) -
     _, key, indices = parse_subscript(subscript)
     if not add:
         return apply(indexing.index_put, input, values, key, *indices)
-    return input + apply(indexing.scatter_add, values, input._array.shape, key, *indices)
+    added = apply(indexing.scatter_add, values, input._array.shape, key, *indices)
+    return (input + added).contiguous()
 
 
 @composite
@@ -112,6 +113,8 @@ def scatter_reduce(
         best = scatter(input.detach(), dim, index.gather(dim, order), ranked)
         better = best.maximum if reduce == "amax" else best.minimum
         best = where(own, better(input.detach()), best)
+        if not best.is_floating_point():
+            return best
         own = own & ((input == best) | input.isnan())
         sent = (src == best.gather(dim, index)) | src.isnan()
     total = scatter_add(where(own, input, 0), dim, index, where(sent, src, 0))

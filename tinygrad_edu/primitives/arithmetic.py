@@ -81,7 +81,10 @@ def pow(base: Array, exponent: Array) -> Value:
     try:
         return base**exponent
     except ValueError:  # NumPy has no whole 1 / baseⁿ. Only ±1 leaves anything of it.
-        return base ** np.abs(exponent) * ((exponent >= 0) | (np.abs(base) == 1))
+        negative = exponent < 0
+        return base ** np.where(negative, exponent % 2, exponent) * (
+            ~negative | (np.abs(base) == 1)
+        )
 
 
 @pow.rule("base", formula="{grad} · {exponent} · {base}^({exponent} − 1)")

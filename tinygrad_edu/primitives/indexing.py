@@ -78,7 +78,7 @@ def assign(target: Array, values: Array, key: Key, *indices: Array) -> Array:
 @primitive()
 def index_put(x: Array, values: Array, key: Key, *indices: Array) -> Value:
     """A copy of `x`, with `values` written at the key."""
-    return assign(np.array(x), values, key, *indices)
+    return assign(np.array(x, order="C"), values, key, *indices)
 
 
 @index_put.rule("x", formula="{grad}, and 0 at the places that were overwritten")

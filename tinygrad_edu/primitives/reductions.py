@@ -66,7 +66,7 @@ def argmin(x: Array, axis: int | None, keepdim: bool) -> Value:
 @primitive()
 def cumsum(x: Array, axis: int) -> Array:
     total = np.cumsum(x, axis, np.float64 if x.dtype.kind == "f" else np.int64)
-    return total.astype(x.dtype, copy=False) if x.dtype.kind == "f" else total
+    return np.asarray(total, x.dtype if x.dtype.kind == "f" else None, order="C")
 
 
 @cumsum.rule("x", formula="the running sum of {grad}, taken from the end")

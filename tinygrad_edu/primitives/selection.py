@@ -114,7 +114,7 @@ def _(grad: Value, x: Value, low: Value, high: Value) -> Value:
 
 @clamp.rule("low", formula="{grad} · [{x} < {low}]")
 def _(grad: Value, x: Value, low: Value, high: Value) -> Value:
-    return keep(grad, (x < low) & ((low < high) | (high == np.inf)))
+    return keep(grad, (x < low) & (low <= high))
 
 
 @clamp.rule("high", formula="{grad} · [{x} > {high}]")
