@@ -79,6 +79,9 @@ def _choose_scales(ax: Axes, places: Array, errors: Array) -> None:
             ax.set_xscale("log")
         else:
             ax.set_xscale("symlog", linthresh=positive[0])
+        if places.dtype.kind == "i":  # counts of rows or units read better than powers of ten
+            ax.set_xticks(places, [str(place) for place in places])
+            ax.set_xticks([], minor=True)
     elif places.dtype.kind == "i":
         ax.locator_params("x", integer=True)
     if 0 < 50 * errors.min() < errors.max():

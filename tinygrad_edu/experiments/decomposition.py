@@ -51,6 +51,7 @@ class BiasVariance:
         (mark,) = ax.plot([str(label)], [self.error], "D", color="black", markeredgecolor="white")
         ax.legend([mark, *reversed(shown.values())], ["measured error", *reversed(shown)])
         ax.set_ylabel("mean squared error")
+        ax.margins(x=0.2, y=0.45)  # room for the legend
         return ax
 
 

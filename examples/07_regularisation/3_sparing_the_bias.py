@@ -1,0 +1,56 @@
+# %% [markdown]
+# # Why is the bias left out of the penalty?
+#
+# We predict the same temperatures twice, in degrees Celsius and in kelvins. The two differ only by
+# 273.15, so a sensible method should do equally well on both.
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+
+import tinygrad_edu as tg
+from tinygrad_edu import nn, optim
+
+SEED = 0
+DECAY = 0.05
+
+tg.manual_seed(SEED)
+X, celsius = tg.datasets.polynomial(60, noise=1.0, seed=SEED, coefficients=(0, 8))
+targets = {"°C": celsius, "K": celsius + 273.15}
+
+
+def train(y, spare_the_bias):
+    model = tg.models.LinearRegression(1)
+    if spare_the_bias:
+        sgd = optim.SGD(optim.decay_groups(model, DECAY), lr=0.2)
+    else:
+        sgd = optim.SGD(model.parameters(), lr=0.2, weight_decay=DECAY)
+    trainer = tg.Trainer(
+        model, nn.MSELoss(), sgd, batch_size=None, validation_split=0, progress=False
+    )
+    trainer.fit(X, y)
+    return trainer
+
+
+# %%
+ends = np.array([[-1.0], [1.0]])
+figure, axes = plt.subplots(1, 2, figsize=(10, 4), layout="constrained")
+error = {}
+for ax, (unit, y) in zip(axes, targets.items(), strict=True):
+    ax.plot(X, y, ".", color="#0072b2")
+    for name, colour, dashes in [("spared", "black", "-"), ("penalised", "#d55e00", "--")]:
+        trainer = train(y, spare_the_bias=name == "spared")
+        error[unit, name] = trainer.evaluate(X, y)["loss"]
+        label = f"bias {name}: error {error[unit, name]:.1f}"
+        print(f"in {unit}, {label}")
+        ax.plot(ends, trainer.predict(ends), dashes, color=colour, label=label)
+    ax.set(xlabel="sensor reading", ylabel=f"temperature ({unit})")
+    ax.legend()
+figure.suptitle("With a penalised bias, the fit depends on where the scale has its zero")
+plt.show()
+
+# %% [markdown]
+# A large weight makes the output swing with the input, which is how a model overfits. A large bias
+# only moves the whole output up or down. Penalising it buys nothing, and drags every prediction
+# towards a zero that is a matter of units. `optim.decay_groups` and the Trainer's `l1` and `l2`
+# spare the biases. An optimizer's plain `weight_decay` does not.
