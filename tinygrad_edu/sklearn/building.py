@@ -11,14 +11,6 @@ from tinygrad_edu import models, nn, optim
 from tinygrad_edu.core.base import Array, wrap
 from tinygrad_edu.training.modes import evaluating
 
-
-class LBFGS(optim.LBFGS):
-    """The Trainer passes a closure only to a `step` whose signature demands one."""
-
-    def step(self, closure: Callable[[], Any]) -> Any:  # type: ignore[override]
-        return super().step(closure)
-
-
 _OPTIMIZERS = {
     name.lower(): kind
     for name, kind in vars(optim).items()
@@ -93,10 +85,7 @@ def optimizer_for(
     except TypeError as error:
         raise ValueError(f"optimizer={kind!r} does not take these settings: it {error}.") from None
     parameters = optim.decay_groups(network, weight_decay) if weight_decay else network.parameters()
-    settings = _defaults(make, network) | given
-    if is_lbfgs(make):
-        return LBFGS(parameters, **getattr(make, "keywords", {}) | settings)
-    return make(parameters, **settings)  # type: ignore[no-any-return]
+    return make(parameters, **_defaults(make, network) | given)  # type: ignore[no-any-return]
 
 
 def _defaults(kind: Any, network: nn.Module) -> dict[str, Any]:
