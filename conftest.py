@@ -45,6 +45,11 @@ def _fresh_start(doctest_namespace):
     tg.manual_seed(0)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _cache_of_its_own(tmp_path_factory):
+    os.environ["TINYGRAD_EDU_CACHE"] = str(tmp_path_factory.mktemp("compiled"))
+
+
 @pytest.fixture(scope="session")
 def torch():
     """PyTorch, as the oracle."""

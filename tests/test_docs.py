@@ -29,5 +29,6 @@ def test_the_code_runs_with_no_mistake(page, tmp_path):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#\s]+)[^)]*\)", page.read_text(encoding="utf-8"))
+    prose = re.sub(r"(?s)```.*?```", "", page.read_text(encoding="utf-8"))
+    targets = re.findall(r"\]\((?!https?:)([^)#\s]+)[^)]*\)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []

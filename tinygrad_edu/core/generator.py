@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import math
 import operator
 import os
@@ -70,6 +71,12 @@ class Generator:
     @cached_property
     def _twister(self) -> np.random.RandomState:
         return np.random.RandomState(self._seed % 2**32)
+
+    def addresses(self) -> tuple[int, int]:
+        """For compiled code: NumPy's C function that gives the next 64 bits, and its argument."""
+        interface: Any = self._twister._bit_generator.ctypes
+        function = ctypes.cast(interface.next_uint64, ctypes.c_void_p).value
+        return function or 0, interface.state_address
 
     def words(self, count: int, bits: int) -> Array:
         """Whole numbers of 32 or 64 random bits."""

@@ -23,6 +23,7 @@ from tinygrad_edu.operations.arithmetic import Operand
 from tinygrad_edu.operations.flat import with_zero_slope
 from tinygrad_edu.operations.indexing import parse_subscript
 from tinygrad_edu.primitives.indexing import INDEX, Key, assign, index, index_put, subarray
+from tinygrad_edu.primitives.movement import clone
 
 if TYPE_CHECKING:
     from tinygrad_edu._tensor import Tensor
@@ -108,7 +109,8 @@ def in_place(
     def method(self: Tensor, /, *args: _Params.args, **kwargs: _Params.kwargs) -> Tensor:
         old = self
         if _is_recorded(self, *args, *kwargs.values()) and (self.grad_fn or not self.requires_grad):
-            old = wrap(self._array.copy(), node=self._node)  # the rules may need the old value
+            copy = apply(clone, wrap(self._array), "C")  # the rules may need the old value
+            old = wrap(copy._array, node=self._node)
         new = operation(old, *[old if arg is self else arg for arg in args], **kwargs)  # type: ignore[arg-type]
         require_fit(self, new)
         if new._array.dtype == bool:  # a comparison, whose answers are stored as numbers

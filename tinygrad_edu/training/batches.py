@@ -47,8 +47,10 @@ class Rows:
         return [*starts, len(self)]
 
     def __iter__(self) -> Iterator[Batch]:
-        order, bounds = self.order(), self.bounds()
-        for start, end in pairwise(bounds):
+        return self.batches(self.order())
+
+    def batches(self, order: Array) -> Iterator[Batch]:
+        for start, end in pairwise(self.bounds()):
             rows = order[start:end]  # these are copies, so a model cannot change the user's data
             yield (wrap(self.X.take(rows, 0)),), wrap(self.y.take(rows, 0))
 

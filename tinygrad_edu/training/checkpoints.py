@@ -8,6 +8,7 @@ from typing import Any
 
 from tinygrad_edu import serialization
 from tinygrad_edu.training.batches import Rows
+from tinygrad_edu.training.compiled import require_compilable
 from tinygrad_edu.training.history import History
 from tinygrad_edu.training.run import Run
 from tinygrad_edu.training.stopping import EarlyStopping, copy_weights, restore_weights
@@ -48,6 +49,8 @@ class Checkpoints:
         for generator, saved in zip(self.generators, state["random"], strict=True):
             generator.set_state(saved)
         run.stopping, run.history = EarlyStopping(**state["stopping"]), History(**state["history"])
+        if run.history.path == "compiled":  # a run keeps its path, or its bits would change
+            require_compilable(run.descent, run.train)
 
     def _load(self) -> dict[str, Any]:
         state: dict[str, Any] = serialization.load(self.path)

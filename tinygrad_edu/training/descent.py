@@ -22,17 +22,33 @@ class Descent:
         self.penalty = Penalty(self.model, self.optimizer, options.l1, options.l2)
         self.scheduler = options.scheduler if steps_each_batch(options.scheduler) else None
         self.needs_closure = isinstance(self.optimizer, LBFGS)
+        self.rows_seen = 0
+
+    def is_all_ours(self) -> bool:
+        """Whether a step runs no code of the user's: no class of theirs, and no hook."""
+        modules = [*self.model.modules(), *getattr(self.loss, "modules", list)()]
+        makers = [*map(type, modules), type(self.optimizer), getattr(self.loss, "func", self.loss)]
+        return (
+            all(maker.__module__.startswith("tinygrad_edu.") for maker in makers)
+            and not any("forward" in vars(module) for module in modules)
+            and not any(any((m._hooks or {}).values()) for m in modules)
+            and not any(parameter._hooks for parameter in self.model.parameters())
+        )
 
     def epoch(self, batches: Iterable[Batch]) -> float:
         """Take a step on each batch, and return the mean loss of a row."""
-        total, rows, summed = 0.0, 0, is_summed(self.loss)
+        self.rows_seen = 0
+        return self.total_loss(batches) / self.rows_seen
+
+    def total_loss(self, batches: Iterable[Batch]) -> float:
+        total, summed = 0.0, is_summed(self.loss)
         for inputs, targets in batches:
             size = len(targets._array)
             total += self.step(inputs, targets) * (1 if summed else size)
-            rows += size
+            self.rows_seen += size
             if not math.isfinite(total):
                 break
-        return total / rows
+        return total
 
     def step(self, inputs: tuple[Any, ...], targets: Tensor) -> float:
         losses = []

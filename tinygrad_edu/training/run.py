@@ -10,13 +10,15 @@ import numpy as np
 from tqdm import tqdm
 
 from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.codegen.program import NotCompilable
 from tinygrad_edu.core import events
 from tinygrad_edu.core.generator import Generator, using_generator
 from tinygrad_edu.core.grad_mode import enable_grad
 from tinygrad_edu.mistakes.numbers import explain_bad_loss
 from tinygrad_edu.mistakes.warning import holding_back
 from tinygrad_edu.training import divergence
-from tinygrad_edu.training.batches import Batch
+from tinygrad_edu.training.batches import Batch, Rows
+from tinygrad_edu.training.compiled import CompiledDescent, choose_path
 from tinygrad_edu.training.descent import Descent, steps_each_batch
 from tinygrad_edu.training.history import History
 from tinygrad_edu.training.modes import evaluating, modes_restored
@@ -46,9 +48,14 @@ class Run:
         self.sample, self.metrics = train.sample(), options.named_metrics()
         self.descent = Descent(options)
         self.history = History(train_rows=len(train), val_rows=len(validation or ()))
+        self.history.path, self.history.path_reason = choose_path(options, self.descent, train)
+        self.compiled = (
+            CompiledDescent(options, self.descent, train) if isinstance(train, Rows) else None
+        )
         self.usual_loss = max(task.usual_loss(targets._array) for _, targets in self.sample)
         # Without validation, the best weights are only a way back from divergence.
-        self.stopping = EarlyStopping(copy_weights(self.model))
+        self.first_weights = copy_weights(self.model)
+        self.stopping = EarlyStopping(self.first_weights)
         self.monitor, self.sign = options.monitored()
         self.troubles: dict[str, str | None] = {"explosion": None, "not finite": None}
         self._measure_start()
@@ -81,6 +88,9 @@ class Run:
                     after_epoch()
             self._check_growth(has_ended=True)
             history.stop_reason = f"{reason} {self._weights_kept()}"
+        except NotCompilable:
+            restore_weights(self.model, self.first_weights)
+            raise
         except KeyboardInterrupt:
             history.interrupted = True
             history.stop_reason = (
@@ -120,6 +130,8 @@ class Run:
             if not self.model.training:  # if it is, a layer in eval mode was frozen on purpose
                 self.model.train()
             try:
+                if self.compiled is not None and self.history.path == "compiled":
+                    return self.compiled.epoch(self.history)
                 return self.descent.epoch(self.train)
             except RuntimeError:
                 if has_finite_weights(self.model):

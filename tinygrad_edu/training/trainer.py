@@ -64,6 +64,9 @@ class Trainer(Options):
     history: History | None = None
     """The record of the latest `fit`, also if that ended in an error."""
 
+    program = source = ""
+    """After a compiled `fit`: the traced step, and the Python source that it was turned into."""
+
     _coding: Coding | None = None
     _generator: Generator | None = None
     _own_checkpoint: Any = None
@@ -102,7 +105,11 @@ class Trainer(Options):
             if self.on_epoch_end is not None:
                 self.on_epoch_end(run.history)
 
-        return run.go(after_epoch)
+        try:
+            return run.go(after_epoch)
+        finally:
+            machine = run.compiled and run.compiled.machine
+            self.program, self.source = (machine.listing, machine.source) if machine else ("", "")
 
     def _check_checkpoint_file(self, resume: bool) -> None:
         path = self.checkpoint

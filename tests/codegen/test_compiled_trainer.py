@@ -1,0 +1,305 @@
+"""The compiled Trainer gives the plain one's numbers."""
+
+import functools
+import os
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import tinygrad_edu as tg
+from tests.training.helpers import weights
+from tinygrad_edu import nn, optim
+from tinygrad_edu.codegen.machine import Machine
+from tinygrad_edu.nn import functional as F
+from tinygrad_edu.optim import lr_scheduler
+from tinygrad_edu.training import DivergenceError
+from tinygrad_edu.training.descent import Descent
+from tinygrad_edu.utils.data import DataLoader, TensorDataset
+
+MODELS = int(os.environ.get("RANDOM_MODELS", "7"))
+
+ACTIVATIONS = [nn.ReLU, nn.Tanh, nn.Sigmoid, nn.GELU, nn.LeakyReLU, nn.ELU, nn.SiLU, nn.Softplus]
+ACTIVATIONS += [nn.PReLU, nn.Mish, nn.Hardswish, nn.SELU, functools.partial(nn.ReLU, inplace=True)]
+OPTIMIZERS = [
+    functools.partial(optim.SGD, lr=0.05),
+    functools.partial(optim.SGD, lr=0.02, momentum=0.9, nesterov=True, weight_decay=0.01),
+    functools.partial(optim.Adam, lr=0.01, eps=1e-4),
+    functools.partial(optim.AdamW, lr=0.01, eps=1e-4, amsgrad=True),
+    functools.partial(optim.RMSprop, lr=0.003, eps=1e-4, momentum=0.5, centered=True),
+    functools.partial(optim.Adagrad, lr=0.05, eps=1e-4),
+]
+SCHEDULERS = [
+    lambda optimizer: None,
+    functools.partial(lr_scheduler.ExponentialLR, gamma=0.7),
+    functools.partial(lr_scheduler.OneCycleLR, max_lr=0.03, total_steps=200, cycle_momentum=False),
+]
+LOSSES = [
+    ("values", lambda n: nn.MSELoss()),
+    ("classes", lambda n: nn.CrossEntropyLoss()),
+    ("flags", lambda n: nn.BCEWithLogitsLoss()),
+    ("values", lambda n: nn.L1Loss(reduction="sum")),
+    ("classes", lambda n: nn.CrossEntropyLoss(tg.rand(n).double() + 0.5, label_smoothing=0.1)),
+    ("flags", lambda n: lambda out, y: F.binary_cross_entropy(out.sigmoid(), y)),
+    ("values", lambda n: nn.HuberLoss()),
+    ("classes", lambda n: lambda out, y: F.nll_loss(out.log_softmax(1), y)),
+    ("flags", lambda n: nn.BCEWithLogitsLoss(pos_weight=tg.tensor(2.0).double())),
+    ("classes", lambda n: nn.MultiMarginLoss()),
+    ("values", lambda n: nn.SmoothL1Loss()),
+]
+
+
+class Skip(nn.Sequential):
+    def forward(self, x):
+        return x + super().forward(x)
+
+
+def random_run(seed, compile):
+    """Each list is gone through in turn as the seed grows, so a few seeds cover much."""
+    choose, data = random.Random(seed), np.random.default_rng(seed)
+    tg.manual_seed(seed)
+    rows, n_in, width, n_out = (choose.randint(*r) for r in [(60, 90), (1, 9), (2, 40), (2, 5)])
+    X, layers = data.normal(size=(rows, n_in)), [nn.Linear(n_in, width)]
+    if seed % 5 == 4:
+        X, layers = (
+            data.integers(0, 7, (rows, 2)),
+            [nn.Embedding(7, 3), nn.Flatten(), nn.Linear(6, width)],
+        )
+    extras = [nn.Identity(), nn.Dropout(0.3), nn.BatchNorm1d(width), nn.LayerNorm(width)]
+    layers += [extras[seed % 4], ACTIVATIONS[seed % len(ACTIVATIONS)]()]
+    layers += [Skip(nn.Linear(width, width), nn.Tanh())] if seed % 3 == 2 else []
+    model = nn.Sequential(*layers, nn.Linear(width, n_out)).double()
+    kind, make_loss = LOSSES[seed % len(LOSSES)]
+    y = {
+        "values": data.normal(size=(rows, n_out)),
+        "classes": data.integers(0, n_out, rows),
+        "flags": data.integers(0, 2, (rows, n_out)),
+    }[kind]
+    optimizer = OPTIMIZERS[seed % len(OPTIMIZERS)](model.parameters())
+    options = {
+        "batch_size": choose.choice([5, 8, 13]),
+        "scheduler": choose.choice(SCHEDULERS)(optimizer),
+        "l1": choose.choice([0, 0.01]),
+        "l2": choose.choice([0, 0.01]),
+    }
+    trainer = tg.Trainer(
+        model,
+        make_loss(n_out),
+        optimizer,
+        max_epochs=8,
+        patience=2,
+        progress=False,
+        compile=compile,
+        **options,
+    )
+    return trainer.fit(X, y), weights(model)
+
+
+@pytest.fixture
+def plain_steps(monkeypatch):
+    """The steps that did not run as machine code."""
+    steps, step = [], Descent.step
+    monkeypatch.setattr(Descent, "step", lambda *args: steps.append(1) or step(*args))
+    return steps
+
+
+@pytest.mark.parametrize("seed", range(MODELS))
+def test_a_random_model_trains_alike_both_ways(seed, plain_steps):
+    history, found = random_run(seed, True)
+    assert history.path == "compiled" and len(plain_steps) == 3
+    expected, expected_weights = random_run(seed, False)
+    assert history.train_loss == pytest.approx(expected.train_loss, rel=1e-6)
+    assert history.val_loss == pytest.approx(expected.val_loss, rel=1e-6)
+    assert found == pytest.approx(expected_weights, rel=1e-5, abs=1e-7)
+
+
+def fit(compile, make=None, data=None, loss=None, lr=0.05, **options):
+    tg.manual_seed(0)
+    model = make() if make else tg.models.MLP(2, [27], 2, activation=nn.Tanh, dropout=0.2)
+    sgd = optim.SGD(model.parameters(), lr=lr)
+    options = {"max_epochs": 3, "progress": False, "batch_size": 16, "compile": compile} | options
+    trainer = tg.Trainer(model, loss or nn.CrossEntropyLoss(), sgd, **options)
+    trainer.fit(*(data or tg.datasets.moons(101)), resume="checkpoint" in options)
+    return trainer
+
+
+def assert_alike(**options):
+    ours, plain = fit(True, **options), fit(False, **options)
+    assert ours.history.train_loss == pytest.approx(plain.history.train_loss, rel=1e-4)
+    assert weights(ours.model) == pytest.approx(weights(plain.model), abs=1e-4)
+    return ours
+
+
+def test_one_piece_of_code_serves_other_rates_seeds_and_row_counts(plain_steps):
+    first = assert_alike()
+    assert "matmul" in first.program and "def epoch(" in first.source
+    for options in [
+        {"lr": 0.2, "seed": 1},
+        {"batch_size": 1},
+        {"data": tg.datasets.moons(333), "batch_size": None, "max_epochs": 6},
+    ]:
+        assert assert_alike(**options).source == first.source
+
+
+def test_large_products_go_to_blas():
+    data = np.random.default_rng(0).normal(size=(700, 300)), np.arange(700) % 2
+    assert (
+        "blas_product"
+        in assert_alike(
+            make=lambda: tg.models.MLP(300, [200, 200], 2), data=data, batch_size=128
+        ).source
+    )
+
+
+def test_a_primitive_with_no_loop_of_its_own_runs_in_numpy(plain_steps):
+    def make():
+        return nn.Sequential(nn.Conv2d(1, 2, 2), nn.MaxPool2d(2), nn.Flatten(), nn.Linear(2, 2))
+
+    data = np.random.default_rng(0).normal(size=(90, 1, 3, 3)), np.arange(90) % 2
+    assert "call_numpy" in assert_alike(make=make, data=data).source
+    assert len(plain_steps) == 3 + 15
+
+
+def test_what_a_callback_changes_takes_effect():
+    def run(compile):
+        made = []
+
+        def change(history):
+            made[0].drop1.p = 0.1 * history.epochs
+            made[0].fc1.weight.data *= 0.9
+
+        def make():
+            made.append(tg.models.MLP(2, [27], 2, activation=nn.Tanh, dropout=0.2))
+            return made[0]
+
+        return fit(compile, make, on_epoch_end=change).history.train_loss
+
+    assert run(True) == pytest.approx(run(False), rel=1e-4)
+
+
+def test_a_compiled_run_resumes_on_its_path_with_the_same_bits(tmp_path):
+    unbroken = fit(True, max_epochs=5)
+    fit(True, max_epochs=2, checkpoint=tmp_path / "run")
+    resumed = fit("auto", max_epochs=5, checkpoint=tmp_path / "run")
+    assert vars(resumed.history) == vars(unbroken.history)
+    assert np.array_equal(weights(resumed.model), weights(unbroken.model))
+
+
+def test_divergence_is_the_same():
+    X = np.linspace(-3, 3, 400)
+    errors = []
+    for compile in (True, False):
+        with pytest.raises(DivergenceError) as caught:
+            fit(compile, lambda: nn.Linear(1, 1), (X, X), nn.MSELoss(), lr=1.0, max_epochs=9)
+        errors.append((caught.value.history.epochs, str(caught.value)[:60]))
+    assert errors[0] == errors[1]
+
+
+def test_ctrl_c_keeps_the_best_weights(monkeypatch):
+    expected, run, calls = fit(True, max_epochs=2), Machine.run, []
+
+    def interrupted(*args):
+        calls.append(run(*args))
+        if len(calls) == 3:
+            raise KeyboardInterrupt
+        return calls[-1]
+
+    monkeypatch.setattr(Machine, "run", interrupted)
+    stopped = fit(True)
+    assert stopped.history.interrupted and np.array_equal(
+        weights(stopped.model), weights(expected.model)
+    )
+
+
+class Odd(nn.Linear):
+    def __init__(self, quirk):
+        super().__init__(2, 2)
+        self.quirk, self.calls = quirk, 0
+
+    def forward(self, x):
+        out = super().forward(x)
+        if self.quirk == "read" and out.sum() > 0:
+            out = out * 2
+        if self.quirk == "numpy":
+            out = out + tg.tensor(np.random.rand(2)).float()
+        if self.quirk == "counter":
+            self.calls += 1
+        if self.quirk == "rare" and random.random() < 1e-9:
+            out = -out
+        if self.quirk == "mask":
+            out = out + out[out > 0].sum()
+        return out
+
+
+@pytest.mark.parametrize(
+    "quirk, cause",
+    [
+        ("read", r"reads a tensor's value.*line \d+: if self.quirk == \"read\""),
+        ("numpy", "second trace differs.*np.random.rand"),
+        ("counter", "second trace differs"),
+        ("rare", "second trace differs"),
+        ("mask", r"shape of a result depends.*out\[out > 0\]"),
+    ],
+)
+def test_what_cannot_be_traced_is_refused(quirk, cause):
+    with pytest.raises(RuntimeError, match=cause):
+        fit(True, lambda: Odd(quirk))
+
+
+def test_auto_chooses_from_the_model_and_the_work_alone():
+    def stop(history):
+        raise KeyboardInterrupt
+
+    def hooked():
+        model = tg.models.MLP(2, [27], 2)
+        model.fc1.register_forward_hook(lambda *args: None)
+        return model
+
+    long = {"max_epochs": 10**5, "patience": None, "on_epoch_end": stop}
+    loader = (DataLoader(TensorDataset(*map(tg.tensor, tg.datasets.moons())), 8),)
+    for options, path, reason in [
+        ({}, "plain", "too few"),
+        (long, "compiled", "should repay"),
+        (long | {"make": lambda: Odd("")}, "plain", "own modules"),
+        (long | {"make": hooked}, "plain", "no hooks"),
+        (long | {"data": loader}, "plain", "DataLoader"),
+    ]:
+        history = fit("auto", **options).history
+        assert history.path == path and reason in history.path_reason
+
+
+PROGRAM = """
+import sys, tinygrad_edu as tg
+tg.manual_seed(0)
+model = tg.models.LinearRegression(1)
+sgd = tg.optim.SGD(model.parameters(), lr=0.1)
+loss = lambda out, y: (out - y).erf().expm1().abs().log1p().pow(2.5).sin().mean()
+history = tg.Trainer(model, loss, sgd, compile=True, progress=False, max_epochs=9).fit(*tg.datasets.polynomial(200))
+print(history.train_loss, "numba" in sys.modules)
+"""
+
+
+def test_the_cache_serves_other_processes_and_damage_to_it_changes_nothing(tmp_path):
+    def start():
+        settings = {
+            "TINYGRAD_EDU_CACHE": str(tmp_path),
+            "PYTHONPATH": str(Path(__file__).parents[2]),
+        }
+        command = [sys.executable, "-c", PROGRAM]
+        return subprocess.Popen(
+            command, env=os.environ | settings, stdout=subprocess.PIPE, text=True
+        )
+
+    def result(process):
+        return process.communicate()[0].strip().rsplit(" ", 1)
+
+    (losses, _), (other, _) = map(result, [start(), start()])
+    assert other == losses and result(start()) == [losses, "False"]
+    (file,) = tmp_path.iterdir()
+    data = bytearray(file.read_bytes())
+    data[len(data) // 2] ^= 1
+    file.write_bytes(data)
+    assert result(start()) == [losses, "True"]

@@ -1,0 +1,119 @@
+"""Decide how each value lies in memory, so that the matrix products can run along rows."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from itertools import accumulate
+from operator import mul
+from typing import NamedTuple
+
+from tinygrad_edu.codegen.program import VIEWS, N, Op, Program
+from tinygrad_edu.codegen.scalars import ELEMENTWISE
+from tinygrad_edu.core.base import Shape
+
+
+class Access(NamedTuple):
+    """Element (i, j, …) of a value is at ``offset + i * strides[0] + …`` in its owner's buffer."""
+
+    owner: Op
+    offset: int
+    strides: Shape
+
+
+def row_major(shape: Shape) -> Shape:
+    return tuple(accumulate(shape[:0:-1], mul, initial=1))[::-1][: len(shape)]
+
+
+class Layouts:
+    """It adds to the program the copies that a reshape or a product cannot do without."""
+
+    def __init__(self, program: Program) -> None:
+        self.transposed = _weights_to_transpose(program)
+        ops, program.ops = program.ops, []
+        for op in ops:
+            args = list(op.args)
+            for position in self._needing_a_copy(op):
+                arg = args[position]
+                args[position] = program.add("clone", [arg], arg.shape, arg.dtype)
+                if op in self.transposed:
+                    self.transposed.add(args[position])
+            op.args = tuple(args)
+            program.ops.append(op)
+
+    def _needing_a_copy(self, op: Op) -> list[int]:
+        if op.name == "reshape":
+            only_adds_ones = _squeezed(op.shape) == _squeezed(op.args[0].shape)
+            return [] if only_adds_ones or self._is_dense(op.args[0]) else [0]
+        if op.name == "matmul":  # (a @ b)ᵀ = bᵀ @ aᵀ, so a transposed result runs along a's columns
+            position, axis = (0, 0) if op in self.transposed else (1, 1)
+            along_rows = self.access(op.args[position]).strides[axis] == 1 or op.shape[axis] == 1
+            return [] if along_rows else [position]
+        if op.name == "call":
+            return [
+                position
+                for position, arg in enumerate(op.args)
+                if not self._is_dense(arg) or arg.name in VIEWS
+            ]
+        return []
+
+    def _is_dense(self, op: Op) -> bool:
+        pairs = zip(self.access(op).strides, row_major(op.shape), op.shape, strict=True)
+        return all(stride == dense or size == 1 for stride, dense, size in pairs)
+
+    def access(self, op: Op) -> Access:
+        if op.name not in VIEWS:
+            is_turned = op in self.transposed
+            return Access(
+                op, 0, row_major(op.shape[::-1])[::-1] if is_turned else row_major(op.shape)
+            )
+        source = op.args[0]
+        owner, offset, strides = self.access(source)
+        if op.name == "permute":
+            return Access(owner, offset, tuple(strides[axis] for axis in op.option))
+        if op.name == "broadcast":
+            return self.stretched(source, op.shape)
+        if op.name == "slice":
+            return cut(Access(owner, offset, strides), op.option)
+        if _squeezed(op.shape) != _squeezed(source.shape):
+            return Access(owner, offset, row_major(op.shape))
+        real = iter(
+            [stride for stride, size in zip(strides, source.shape, strict=True) if size != 1]
+        )
+        return Access(owner, offset, tuple(0 if size == 1 else next(real) for size in op.shape))
+
+    def stretched(self, op: Op, shape: Shape) -> Access:
+        """The access of a value that is broadcast to `shape`."""
+        owner, offset, strides = self.access(op)
+        own = [0 if size == 1 else stride for stride, size in zip(strides, op.shape, strict=True)]
+        return Access(owner, offset, (*[0] * (len(shape) - len(own)), *own))
+
+
+def cut(access: Access, cuts: tuple[tuple[int, int], ...]) -> Access:
+    pairs = list(zip(cuts, access.strides, strict=True))
+    offset = access.offset + sum(start * stride for (start, _), stride in pairs)
+    return Access(access.owner, offset, tuple(step * stride for (_, step), stride in pairs))
+
+
+def _squeezed(shape: Shape) -> Shape:
+    return tuple(size for size in shape if size != 1)
+
+
+def _weights_to_transpose(program: Program) -> set[Op]:
+    """Each W of an ``x @ W.T``, with all that meets it element by element: its gradient, say."""
+    neighbours = defaultdict(list)
+    links = [(op, arg) for op in program.ops if op.name in ELEMENTWISE for arg in op.args]
+    for a, b in [*links, *program.writes.items()]:
+        if a.shape == b.shape and not {a.name, b.name}.intersection(VIEWS):
+            neighbours[a].append(b)
+            neighbours[b].append(a)
+    turned = [
+        op.args[1] for op in program.ops if op.name == "matmul" and op.args[1].name == "permute"
+    ]
+    unvisited = [op.args[0] for op in turned if op.args[0].name == "input" and op.size < N // 2]
+    found = set(unvisited)
+    while unvisited:
+        for op in neighbours[unvisited.pop()]:
+            if op not in found and op.name not in ("call", "random"):
+                found.add(op)
+                unvisited.append(op)
+    return found

@@ -1,0 +1,133 @@
+"""A compiled program, with the memory that it works in."""
+
+from __future__ import annotations
+
+import ctypes
+from typing import Any
+
+import numpy as np
+
+from tinygrad_edu.codegen import native
+from tinygrad_edu.codegen.emitting import DONE, Emitter, type_name
+from tinygrad_edu.codegen.planning import Plan
+from tinygrad_edu.codegen.program import Op, Program, given_n
+from tinygrad_edu.core.base import Array
+from tinygrad_edu.core.generator import current_generator
+
+_ALIGNMENT = 64
+_Callback = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
+
+
+class Machine:
+    """It runs steps on the rows of `X` and `y`. `inputs` has what they read and update, by key."""
+
+    def __init__(self, program: Program, X: Array, y: Array, largest_batch: int) -> None:
+        self.listing = str(program)
+        self._plan = plan = Plan(program)
+        self._emitter = emitter = Emitter(plan, largest_batch)
+        self.source = emitter.source()
+        self.settings = [op.option for op in emitter.settings]
+        self._memory = {
+            buffer: _aligned(
+                max(given_n(op.size, largest_batch) for op in buffer.values), buffer.dtype
+            )
+            for buffer in emitter.buffers
+        }
+        kept = [
+            op
+            for op in program.ops
+            if op.name == "input" and op.option[0] not in ("batch", "setting")
+        ]
+        self.inputs = {op.option: self._array(op) for op in kept}
+        self.draws = any(op.name in ("random", "call") for op in program.ops)
+        self.updated = {op.option for op in program.writes}
+        for op in program.ops:
+            if op.name == "constant":
+                self._array(op)[...] = op.option
+        products = [op.size * op.args[0].shape[1] for op in program.ops if op.name == "matmul"]
+        self.work = sum(
+            given_n(size, largest_batch) for size in products + [op.size for op in program.ops]
+        )
+
+        self._data = np.ascontiguousarray(X), np.ascontiguousarray(y)
+        self._numbers = np.array([op.option for op in emitter.numbers], np.float64)
+        self._total, self._interrupted = np.zeros(2), False
+        self._callback = _Callback(self._call_numpy)
+        self._outside = np.zeros(5, np.int64)
+        self._outside[2] = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
+        self._outside[3:] = _blas() if emitter.uses_blas else 0
+        fixed = [self._numbers, self._outside, self._total, *self._memory.values()]
+        self._addresses = [ctypes.c_void_p(array.ctypes.data) for array in fixed]
+        types = [
+            "int64",
+            "int64",
+            "int64*",
+            "int64*",
+            *(f"{type_name(a.dtype)}*" for a in self._data),
+        ]
+        types += ["float64*", *(f"{type_name(array.dtype)}*" for array in fixed)]
+        arguments = [ctypes.c_void_p if t.endswith("*") else ctypes.c_int64 for t in types]
+        self._function = ctypes.CFUNCTYPE(ctypes.c_int64, *arguments)(
+            native.function_address(self.source, types)
+        )
+
+    def run(
+        self, first: int, last: int, bounds: Array, order: Array, settings: Array
+    ) -> Array | None:
+        """The sum of the steps' losses, and of each times its batch size.
+
+        None if a check failed or a loss was not finite. Plain steps can then tell why.
+        """
+        if self.draws:
+            self._outside[:2] = current_generator().addresses()
+        self._total[:] = 0
+        given = (array.ctypes.data for array in (bounds, order, *self._data, settings))
+        status = self._function(first, last, *given, *self._addresses)
+        if self._interrupted:
+            raise KeyboardInterrupt
+        return self._total if status == DONE else None
+
+    def _array(self, op: Op, n: int = 0) -> Array:
+        shape = tuple(given_n(size, n) for size in op.shape)
+        flat = self._memory[self._plan.buffers[op]][: given_n(op.size, n)]
+        return (
+            flat.reshape(shape[::-1]).T
+            if op in self._plan.layouts.transposed
+            else flat.reshape(shape)
+        )
+
+    def _call_numpy(self, number: int, n: int) -> int:
+        op = self._emitter.calls[number]
+        primitive, options = op.option
+        arrays = (self._array(arg, n) for arg in op.args)
+        try:
+            inputs = [next(arrays) if option is Op else _filled_in(option, n) for option in options]
+            with np.errstate(all="ignore"):
+                self._array(op, n)[...] = primitive.forward(*inputs)
+        except BaseException as error:  # it cannot pass through the machine code
+            self._interrupted = isinstance(error, KeyboardInterrupt)
+            return 1
+        return 0
+
+
+def _filled_in(option: Any, n: int) -> Any:
+    if isinstance(option, slice):
+        return slice(*_filled_in((option.start, option.stop, option.step), n))
+    if type(option) is tuple:
+        return tuple(_filled_in(item, n) for item in option)
+    if isinstance(option, str) and option == "generator":
+        return current_generator()
+    return given_n(option, n) if type(option) is int else option
+
+
+def _aligned(size: int, dtype: np.dtype[Any]) -> Array:
+    """A vector that straddles two cache lines takes twice as long to load."""
+    spare = np.zeros(size * dtype.itemsize + _ALIGNMENT, np.uint8)
+    start = -spare.ctypes.data % _ALIGNMENT
+    return spare[start : start + size * dtype.itemsize].view(dtype)
+
+
+def _blas() -> list[int]:
+    from numba.extending import get_cython_function_address
+
+    return [get_cython_function_address("scipy.linalg.cython_blas", f"{p}gemm") for p in "sd"]

@@ -1,0 +1,156 @@
+"""Epochs that run as machine code, with the same steps as `Descent`'s."""
+
+from __future__ import annotations
+
+import copy
+import importlib.util
+import math
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tinygrad_edu import optim
+from tinygrad_edu.codegen.program import NotCompilable
+from tinygrad_edu.core.base import Array
+from tinygrad_edu.core.generator import current_generator
+from tinygrad_edu.mistakes.memory import FIRST_STEPS
+from tinygrad_edu.training.batches import Rows
+from tinygrad_edu.training.descent import Descent
+from tinygrad_edu.training.history import History
+from tinygrad_edu.training.scoring import is_summed
+from tinygrad_edu.training.step_tracing import attributes_of, settings_of, tensors_in, trace_step
+
+if TYPE_CHECKING:
+    from tinygrad_edu.codegen.machine import Machine
+    from tinygrad_edu.training.options import Options
+
+# What "auto" reckons with, in seconds. They are fixed, so that the choice never depends on a clock.
+_COMPILING, _SAVED_FOR_A_LAYER = 3.0, 40e-6
+_MOST_WORK_FOR_AUTO = 2e7  # multiplications in a forward pass; past that, BLAS takes the time
+_WORK_FOR_A_CALL = 1e9  # between chances for Ctrl-C
+
+
+def choose_path(options: Options, descent: Descent, train: Any) -> tuple[str, str]:
+    """ "plain" or "compiled", and why."""
+    if options.compile is False:
+        return "plain", "compile=False."
+    if options.compile is True:
+        require_compilable(descent, train)
+        return "compiled", "compile=True."
+    if obstacle := _obstacle(descent, train):
+        return "plain", f"It cannot be compiled: {obstacle}."
+    if not descent.is_all_ours():
+        return "plain", "Only the package's own modules and losses, with no hooks, compile unasked."
+    stops_early = options.patience is not None and options.validation_split > 0
+    epochs = min(options.max_epochs, 5 * (options.patience or 0) if stops_early else math.inf)
+    steps, layers = epochs * (len(train.bounds()) - 1), len(list(descent.model.modules())) + 1
+    weights = sum(parameter.numel() for parameter in descent.model.parameters())
+    if steps * layers * _SAVED_FOR_A_LAYER < _COMPILING:
+        return "plain", f"About {steps:,} steps are too few to repay compiling."
+    if weights * train.batch_size > _MOST_WORK_FOR_AUTO or train.X.ndim > 2:
+        return "plain", "The time of this model goes to large products, which compiling cannot cut."
+    return "compiled", f"About {steps:,} steps should repay compiling."
+
+
+def _obstacle(descent: Descent, train: Any) -> str | None:
+    if not isinstance(train, Rows):
+        return "a DataLoader runs Python for each batch, so pass X and y instead"
+    if type(descent.optimizer).step is not optim.Optimizer.step:
+        return f"{type(descent.optimizer).__name__} has a `step` of its own, and no `update`"
+    if importlib.util.find_spec("numba") is None:
+        return "it needs Numba, from `pip install 'tinygrad-edu[fast]'`"
+    return None
+
+
+def require_compilable(descent: Descent, train: Any) -> None:
+    if obstacle := _obstacle(descent, train):
+        error = ImportError if "Numba" in obstacle else ValueError
+        raise error(f"This run cannot be compiled: {obstacle}.")
+
+
+class CompiledDescent:
+    def __init__(self, options: Options, descent: Descent, rows: Rows) -> None:
+        self.options, self.descent, self.rows = options, descent, rows
+        self.bounds = np.array(rows.bounds(), np.int64)
+        self.machine: Machine | None = None
+        self._traced_with: Any = None
+
+    def epoch(self, history: History) -> float:
+        """A run's first steps are plain. They make the optimizer's state, and meet the checks."""
+        steps, order = len(self.bounds) - 1, self.rows.order().astype(np.int64, copy=False)
+        first = min(max(FIRST_STEPS - history.epochs * steps, 0), steps)
+        total = self.descent.total_loss(islice(self.rows.batches(order), first)) if first else 0.0
+        if first < steps and math.isfinite(total):
+            rest = self._run(first, order) if self._is_ready(history) else None
+            if rest is None:
+                rest = self.descent.total_loss(islice(self.rows.batches(order), first, None))
+            total += rest
+        return total / len(self.rows)
+
+    def _is_ready(self, history: History) -> bool:
+        from tinygrad_edu.codegen.machine import Machine
+
+        # Between epochs only a callback can change the model, and only a scheduler a setting.
+        has_callback = self.options.on_epoch_end is not None
+        form = list(settings_of(self.descent)), has_callback and attributes_of(self.descent)
+        if form != self._traced_with or (has_callback and not self.descent.is_all_ours()):
+            try:
+                program = trace_step(self.descent, self.rows)
+            except NotCompilable as why:
+                if self.options.compile is True:
+                    raise NotCompilable(f"This model cannot be compiled: {why}.") from None
+                history.path, history.path_reason = "plain", f"It cannot be compiled: {why}."
+                return False
+            self.machine = Machine(
+                program, self.rows.X, self.rows.y, int(np.diff(self.bounds).max())
+            )
+            self._traced_with = form
+        return True
+
+    def _run(self, first: int, order: Array) -> float | None:
+        """The loss summed over the rows from step `first` on, or None, with nothing changed."""
+        machine, steps, tensors = self.machine, len(self.bounds) - 1, tensors_in(self.descent)
+        assert machine is not None
+        for key, array in machine.inputs.items():
+            array[...] = tensors[key]._array
+        undo = self._way_back()
+        settings, total = self._settings_table(first, steps), 0.0
+        at_once = max(int(_WORK_FOR_A_CALL // machine.work), 1)
+        for start in range(first, steps, at_once):
+            sums = machine.run(start, min(start + at_once, steps), self.bounds, order, settings)
+            if sums is None:
+                undo()
+                return None
+            total += float(sums[0 if is_summed(self.descent.loss) else 1])
+        for key in machine.updated:
+            tensors[key]._array[...] = machine.inputs[key]
+            tensors[key]._version.mark_written(None)
+        return total
+
+    def _settings_table(self, first: int, steps: int) -> Array:
+        """A row for each step. A scheduler that moves with each batch is run ahead to fill it."""
+        assert self.machine is not None
+        table, scheduler = np.empty((steps, len(self.machine.settings))), self.descent.scheduler
+        for step in [slice(None)] if scheduler is None else range(first, steps):
+            now = settings_of(self.descent)
+            table[step] = [now.get(key, 0) for key in self.machine.settings]
+            if scheduler is not None:
+                scheduler.step()
+        return table
+
+    def _way_back(self) -> Any:
+        generator, scheduler = current_generator(), self.descent.scheduler
+        stream = generator.get_state() if self.machine and self.machine.draws else None
+        schedule = scheduler and copy.deepcopy(scheduler.state_dict())
+        groups = [dict(group) for group in self.descent.optimizer.param_groups]
+
+        def undo() -> None:
+            if stream is not None:
+                generator.set_state(stream)
+            if scheduler is not None:
+                scheduler.load_state_dict(schedule)
+            for group, settings in zip(self.descent.optimizer.param_groups, groups, strict=True):
+                group.update(settings)
+
+        return undo

@@ -1,0 +1,152 @@
+"""Trace one step of the Trainer: the model, its loss, the backward pass and the update."""
+
+from __future__ import annotations
+
+import copy
+import random
+from typing import Any
+
+import numpy as np
+
+from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.codegen.generalizing import generalize
+from tinygrad_edu.codegen.program import NotCompilable, Program
+from tinygrad_edu.codegen.simplifying import simplify
+from tinygrad_edu.codegen.tracing import Tracer
+from tinygrad_edu.core import events
+from tinygrad_edu.core.backward import seed
+from tinygrad_edu.core.base import wrap
+from tinygrad_edu.core.engine import walk
+from tinygrad_edu.core.generator import Generator, using_generator
+from tinygrad_edu.core.grad_mode import no_grad
+from tinygrad_edu.training.batches import Rows
+from tinygrad_edu.training.descent import Descent
+from tinygrad_edu.training.stopping import copy_weights, restore_weights, tensors_of
+
+_SMALLEST_TRACE = 3  # rows: with fewer, a batch could be mistaken for an axis that broadcasts
+
+
+class _Setting(Tensor):
+    """A number that the program takes as an input. Zero stays a plain 0, so this one is not."""
+
+    def __init__(self, value: float) -> None:
+        vars(self).update(vars(wrap(np.array(value, np.float64))))
+
+    def __bool__(self) -> bool:
+        return True
+
+
+def settings_of(descent: Descent) -> dict[Any, float]:
+    """The numbers that may change without changing the program, by their keys."""
+    found = {("setting", name): getattr(descent.penalty, name) for name in ("l1", "l2")}
+    found = {key: value for key, value in found.items() if value}
+    for number, group in enumerate(descent.optimizer.param_groups):
+        for name in descent.optimizer.defaults:
+            value = group[name]
+            if type(value) is tuple:
+                found |= {("setting", number, name, i): item for i, item in enumerate(value)}  # type: ignore[misc]
+            elif name == "lr" or (value and type(value) is not bool):
+                found["setting", number, name] = float(value)  # type: ignore[index]
+    return found
+
+
+def tensors_in(descent: Descent) -> dict[Any, Tensor]:
+    """The model's tensors and the optimizer's state, by their keys."""
+    found: dict[Any, Tensor] = {("model", name): t for name, t in tensors_of(descent.model).items()}
+    for number, param in enumerate(descent.optimizer._all_params()):
+        if all(param is not known for known in found.values()):
+            found["parameter", number] = param
+        for name, value in descent.optimizer.state.get(param, {}).items():
+            found["state", number, name] = value
+    return found
+
+
+def trace_step(descent: Descent, rows: Rows) -> Program:
+    """Trace at several batch sizes, and twice at one, each time with other rows and weights."""
+    bounds = rows.bounds()
+    size, last = max(rows.batch_size, _SMALLEST_TRACE), bounds[-1] - bounds[-2]
+    sizes = [size, size, size + 2, last if _SMALLEST_TRACE <= last < size else size + 3]
+    tensors, weights = tensors_in(descent), copy_weights(descent.model)
+    saved = {key: tensor._array.copy() for key, tensor in tensors.items()}
+    before = _untraced_state(descent)
+    try:
+        traces = [_trace(descent, rows, size, turn) for turn, size in enumerate(sizes)]
+        is_rebound = any(
+            a is not b for a, b in zip(tensors.values(), tensors_in(descent).values(), strict=False)
+        )
+    finally:
+        restore_weights(descent.model, weights)
+        for key, tensor in tensors.items():
+            tensor._array[...] = saved[key]
+    program = generalize(traces, sizes)
+    if is_rebound or before != _untraced_state(descent):
+        raise NotCompilable(
+            "a second trace differs from the first: `forward` changes an attribute, such as a "
+            "counter, or draws from Python's or NumPy's random numbers"
+        )
+    return simplify(program)
+
+
+def attributes_of(descent: Descent) -> list[Any]:
+    """A list that stays equal for as long as nobody sets anything on the model or the loss."""
+    modules = [*descent.model.modules(), *getattr(descent.loss, "modules", list)()]
+    values = [value for module in modules for value in vars(module).values()]
+    return [
+        (id(value), value._requires_grad, id(value._hooks))
+        if isinstance(value, Tensor)
+        else value
+        if isinstance(value, int | float | str)
+        else id(value)
+        for value in values
+    ]
+
+
+def _untraced_state(descent: Descent) -> list[Any]:
+    if descent.is_all_ours():
+        return []
+    numpy_state: Any = np.random.get_state()
+    return [attributes_of(descent), random.getstate(), numpy_state[1].tobytes(), numpy_state[2]]
+
+
+def _trace(descent: Descent, rows: Rows, size: int, turn: int) -> Program:
+    picked = (np.arange(size) + turn * size) % len(rows)
+    picked[0] = rows.y.reshape(len(rows), -1).min(1).argmin()  # an ignored label, if there is one
+    x, y, tracer = wrap(rows.X[picked]), wrap(rows.y[picked]), Tracer()
+    tensors = tensors_in(descent)
+    inputs = {key: tracer.input(tensor, key) for key, tensor in tensors.items()}
+    settings = {key: _Setting(value) for key, value in settings_of(descent).items()}
+    for key, tensor in {("batch", "X"): x, ("batch", "y"): y, **settings}.items():
+        tracer.input(tensor, key)
+    token = events.current_tracer.set(tracer)
+    try:
+        with using_generator(Generator()), events.muted():
+            loss = descent.loss(descent.model(x), y)
+            tracer.program.loss = tracer.value_of(loss._array)
+            _descend(descent, loss, settings)
+    finally:
+        events.current_tracer.reset(token)
+    tracer.program.writes = {inputs[key]: tracer.value_of(t._array) for key, t in tensors.items()}
+    return tracer.program
+
+
+def _descend(descent: Descent, loss: Tensor, settings: dict[Any, _Setting]) -> None:
+    """What `Descent.step` does, with every rule and update running on tensors."""
+    penalty: Any = copy.copy(descent.penalty)
+    penalty.l1, penalty.l2 = (settings.get(("setting", name), 0) for name in ("l1", "l2"))
+    gradients = seed([penalty.added_to(loss)], [None], create_graph=True)
+    groups = [dict(group) for group in descent.optimizer.param_groups]
+    for key, value in settings.items():
+        if len(key) == 3:
+            groups[key[1]][key[2]] = value
+        elif len(key) == 4:
+            old = groups[key[1]][key[2]]
+            groups[key[1]][key[2]] = (*old[: key[3]], value, *old[key[3] + 1 :])
+    with no_grad():
+        for _ in walk(gradients, create_graph=True):
+            pass
+        for group in groups:
+            for param in group["params"]:
+                if param in gradients:
+                    state = descent.optimizer.state[param]
+                    descent.optimizer.update(param, gradients[param], state, group)
+    penalty.shrink(groups)
