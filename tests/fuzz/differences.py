@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tests.fuzz.programs import array_of, made_by, variables_in
+from tests.fuzz.programs import array_of, is_write, made_by, variables_in
 
 LENIENT = "Inputs that PyTorch refuses"
 STRICT = "Inputs that only PyTorch takes"
@@ -59,12 +59,38 @@ def has_scattered_operand(run):
     return not all(side[name].is_contiguous() for side in run.sides for name in names)
 
 
+def has_unsigned_operand(run):
+    return any(x.dtype == np.uint8 for x in run.given)
+
+
+def is_root_of_an_edge(run):
+    """A power of ±0.5 may be taken as a square root, which differs at -0.0 and -inf."""
+    base = run.given[0]
+    is_root = "0.5" in run.line or (np.abs(run.given[-1]) == 0.5).any()
+    return is_root and (np.signbit(base) & ((base == 0) | np.isinf(base))).any()
+
+
+def overlaps_its_target(run):
+    target, *sources = (array_of(run.theirs[name]) for name in variables_in(run.line))
+    if "masked_scatter_" not in run.line:  # the others read each element before they write it
+        sources = [x for x in sources if x.__array_interface__ != target.__array_interface__]
+    return is_write(run.line) and any(np.shares_memory(target, x) for x in sources)
+
+
+def asks_about_a_written_view(run):
+    """As in PyTorch, a write makes a view's views start again from the base."""
+    asked = run.ours[variables_in(run.line)[2]]
+    return asked._view is not None and any(map(is_write, run.lines))
+
+
 def saves_other_values(run):
     """These save an input where PyTorch's save their result, or a copy."""
     names = "cross_entropy|l1_loss|erfinv|exp2|float_power|kron|tensordot|inner|reciprocal"
-    if "matmul" in run.program or " @ " in run.program:
+    if re.search("matmul| @ |F.linear", run.program):
         names += "|\\[\\[\\[|unsqueeze|None|stack"  # a batch, which PyTorch may copy
-    return re.search(rf"{names}|inverse|matrix_power|= [^v]+ / v|tensor\((True|False)", run.program)
+    return re.search(
+        rf"{names}|inverse|\.tan\(|matrix_power|= [^v]+ / v|tensor\((True|False)", run.program
+    )
 
 
 def other_gives_zeros(run):
@@ -98,6 +124,8 @@ KNOWN = [
         STRICT, "error", "", "ZeroDivision|needs floats|out of|float", NO_ERROR, has_empty_operand
     ),
     Known(ERROR_TYPE, "error", "", AN_ERROR, "leaf Variable"),
+    Known(ERROR_TYPE, "error", "", "leaf Variable", "out of bounds|shape"),
+    Known(ERROR_TYPE, "error", "index_select", "out of range", "out of DATA bounds"),
     Known(ERROR_TYPE, "error", "", "Dimension out of range", "floating point"),
     Known(ERROR_TYPE, "error", "", AN_ERROR, AN_ERROR, has_bare_operand),
     Known(ODD_DTYPES, "dtype", r"\*\*|pow", theirs="bool"),
@@ -105,7 +133,7 @@ KNOWN = [
         ODD_DTYPES,
         "values",
         r"fmod_?\(\(-|trapezoid",
-        when=lambda run: run.given[0].dtype == np.uint8,
+        when=has_unsigned_operand,
     ),
     Known(ODD_DTYPES, "dtype", "trapezoid", when=has_empty_operand),
     Known(ODD_DTYPES, "error", r"\*\*|pow|cum(sum|prod)_", "in a tensor of torch.bool", NO_ERROR),
@@ -113,12 +141,14 @@ KNOWN = [
     Known(OVERWRITTEN, "error", "", LOST, NO_ERROR, saves_other_values),
     Known(OVERWRITTEN, "error", "", LOST, NO_ERROR, lambda run: run.saves_copies),
     Known(OVERLAP, "error", theirs="some elements of the input tensor and the written-to tensor"),
+    Known(OVERLAP, "values", when=overlaps_its_target),
+    Known(LAYOUT, "error", "autograd", "allow_unused", NO_ERROR, asks_about_a_written_view),
     Known(NO_GRAD_VIEW, "requires_grad", "requires_grad_", theirs="True"),
     Known(NO_GRAD_VIEW, "is_leaf", ours="True", when=lambda run: "requires_grad_" in run.program),
     Known(LAYOUT, "layout", ours="True"),
     Known(LAYOUT, "layout", "autograd"),
     Known(LAYOUT, "layout", "^(?!.*(softmax|cumsum|masked_fill))", when=has_scattered_operand),
-    Known(LAYOUT, "error", "kron", NO_ERROR, "view size is not compatible"),
+    Known(LAYOUT, "error", "kron|isin", NO_ERROR, "view size is not compatible"),
     Known(ZERO_SLOPE, "missing gradient"),  # the other side's has been found to be all zeros
     Known(ZERO_SLOPE, "error", "autograd", "allow_unused", NO_ERROR, other_gives_zeros),
     Known(ZERO_SLOPE, "error", "autograd", NO_ERROR, "allow_unused", other_gives_zeros),
@@ -126,7 +156,7 @@ KNOWN = [
     Known(ZERO_SLOPE, "requires_grad|is_leaf", r"diff|trapezoid|\] .?= ", when=has_empty_operand),
     Known(INFINITIES, "values", theirs=r"^\[(\s*nan)+\]$", when=has_infinite_operand),
     Known(INFINITIES, "values", "hypot", theirs=r"^\[(\s*inf)+\]$", when=has_infinite_operand),
-    Known(INFINITIES, "values", r"\(-0.5\)", r"^\[(\s*inf)+\]$", r"^\[(\s*-inf)+\]$"),
+    Known(INFINITIES, "values", r"\*\*|pow", when=is_root_of_an_edge),
     Known(INFINITIES, "values", "trapezoid", theirs=r"^\[(\s*nan)+\]$", ours=r"^\[(\s*0\.)+\]$"),
     Known(INFINITIES, "values", r"alpha=\(?-?(inf|nan)", when=has_empty_operand),
     Known(INFINITIES, "values", r"alpha=\(?-?0(\.0)?\)", ours=r"^\[(\s*nan)+\]$"),
@@ -148,8 +178,6 @@ def cannot_go_on(run):
     result, *others = (run.theirs[name] for name in variables_in(line))
     if "no_grad" in line and made_by(line) and result.requires_grad and result not in set(others):
         return NO_GRAD_VIEW
-    if "masked_scatter_" in line and np.shares_memory(array_of(result), array_of(others[-1])):
-        return OVERLAP
     if ".mode(" in line and (np.isnan(given[0]).any() or max(given[0].shape, default=0) > 16):
         return TIES
     if re.search(r"median\([-\d]", line) and has_awkward_ties(others[0]):
@@ -158,7 +186,7 @@ def cannot_go_on(run):
         return THEIR_GRADIENT  # where the limits are equal, it gives neither the gradient
     if re.search(r"logical_\w+_\(", line) and any(x.requires_grad for x in (result, *others)):
         return THEIR_GRADIENT  # it does not record the write
-    if "atan2" in line and result.requires_grad and any(x.dtype == np.uint8 for x in given):
+    if re.search("atan2|addc", line) and result.requires_grad and has_unsigned_operand(run):
         return THEIR_GRADIENT  # it negates the unsigned operand
     if "fmod" in line and len(given) == 2 and result.requires_grad:
         times = (given[0] - array_of(result)) / given[1]
@@ -190,6 +218,6 @@ def has_no_derivative(ours, theirs, run, name):
     undefined = np.isnan(theirs) | neither_is_finite | run.passes_through("nan", name)
     if run.has_gradient_line and not run.is_finite:
         return undefined | ~np.isfinite(ours)
-    if re.search("softshrink|xlogy", run.program):
+    if re.search("xlogy|prod", run.program):
         return undefined | (np.isnan(ours) & run.passes_through("inf", name))
     return undefined
