@@ -184,6 +184,7 @@ REFUSALS = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:The loss is not finite")
 @pytest.mark.parametrize("fault", SNIPPETS)
 def test_is_absent(same, fault):
     same(AT + textwrap.dedent(SNIPPETS[fault]))
