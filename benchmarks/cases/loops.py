@@ -1,5 +1,6 @@
 """Training loops written by hand. A step is zero_grad, forward, loss, backward and the update."""
 
+import os
 import subprocess
 import sys
 
@@ -90,7 +91,9 @@ def network_steps(framework, name):
 
 
 def importing(module):
-    return lambda: lambda: subprocess.run([sys.executable, "-c", f"import {module}"]).returncode
+    """With compiled bytecode, as an installed package has."""
+    command, settings = [sys.executable, "-c", f"import {module}"], {"PYTHONDONTWRITEBYTECODE": ""}
+    return lambda: lambda: subprocess.run(command, env=os.environ | settings).returncode
 
 
 def checks_switched(on):

@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from tinygrad_edu.codegen import native
-from tinygrad_edu.codegen.emitting import DONE, Emitter, type_name
-from tinygrad_edu.codegen.planning import Plan
-from tinygrad_edu.codegen.program import Op, Program, given_n
+from tinygrad_edu.codegen.compiling import Compiled
+from tinygrad_edu.codegen.emitting import DONE
+from tinygrad_edu.codegen.program import Op, given_n
 from tinygrad_edu.core.base import Array
 from tinygrad_edu.core.generator import current_generator
 
@@ -21,55 +20,31 @@ _Callback = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
 class Machine:
     """It runs steps on the rows of `X` and `y`. `inputs` has what they read and update, by key."""
 
-    def __init__(self, program: Program, X: Array, y: Array, largest_batch: int) -> None:
-        self.listing = str(program)
-        self._plan = plan = Plan(program)
-        self._emitter = emitter = Emitter(plan, largest_batch)
-        self.source = emitter.source()
-        self.settings = [op.option for op in emitter.settings]
-        self._memory = {
-            buffer: _aligned(
-                max(given_n(op.size, largest_batch) for op in buffer.values), buffer.dtype
-            )
-            for buffer in emitter.buffers
-        }
-        kept = [
-            op
-            for op in program.ops
-            if op.name == "input" and op.option[0] not in ("batch", "setting")
-        ]
-        self.inputs = {op.option: self._array(op) for op in kept}
-        self.draws = any(op.name in ("random", "call") for op in program.ops)
-        self.updated = {op.option for op in program.writes}
-        for op in program.ops:
+    def __init__(self, compiled: Compiled, X: Array, y: Array) -> None:
+        self.compiled, self._plan, emitter = compiled, compiled.plan, compiled.emitter
+        self._memory = {}
+        for buffer in emitter.buffers:
+            size = max(given_n(op.size, compiled.largest_batch) for op in buffer.values)
+            self._memory[buffer] = _aligned(size, buffer.dtype)
+        self.inputs: dict[Any, Array] = {}
+        for op in compiled.program.ops:
             if op.name == "constant":
                 self._array(op)[...] = op.option
-        products = [op.size * op.args[0].shape[1] for op in program.ops if op.name == "matmul"]
-        self.work = sum(
-            given_n(size, largest_batch) for size in products + [op.size for op in program.ops]
-        )
+            elif op.name == "input" and op.option[0] not in ("batch", "setting"):
+                self.inputs[op.option] = self._array(op)
+        self.updated = [op.option for op in compiled.program.writes]
+        self.settings = [op.option for op in emitter.settings]
 
         self._data = np.ascontiguousarray(X), np.ascontiguousarray(y)
         self._numbers = np.array([op.option for op in emitter.numbers], np.float64)
         self._total, self._interrupted = np.zeros(2), False
-        self._callback = _Callback(self._call_numpy)
-        self._outside = np.zeros(5, np.int64)
-        self._outside[2] = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
+        self._outside = np.zeros(5, np.int64)  # see `intrinsics.OUTSIDE`
+        if emitter.calls:
+            self._callback = _Callback(self._call_numpy)
+            self._outside[2] = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
         self._outside[3:] = _blas() if emitter.uses_blas else 0
         fixed = [self._numbers, self._outside, self._total, *self._memory.values()]
         self._addresses = [ctypes.c_void_p(array.ctypes.data) for array in fixed]
-        types = [
-            "int64",
-            "int64",
-            "int64*",
-            "int64*",
-            *(f"{type_name(a.dtype)}*" for a in self._data),
-        ]
-        types += ["float64*", *(f"{type_name(array.dtype)}*" for array in fixed)]
-        arguments = [ctypes.c_void_p if t.endswith("*") else ctypes.c_int64 for t in types]
-        self._function = ctypes.CFUNCTYPE(ctypes.c_int64, *arguments)(
-            native.function_address(self.source, types)
-        )
 
     def run(
         self, first: int, last: int, bounds: Array, order: Array, settings: Array
@@ -78,11 +53,11 @@ class Machine:
 
         None if a check failed or a loss was not finite. Plain steps can then tell why.
         """
-        if self.draws:
+        if self.compiled.draws:
             self._outside[:2] = current_generator().addresses()
         self._total[:] = 0
         given = (array.ctypes.data for array in (bounds, order, *self._data, settings))
-        status = self._function(first, last, *given, *self._addresses)
+        status = self.compiled.function(first, last, *given, *self._addresses)
         if self._interrupted:
             raise KeyboardInterrupt
         return self._total if status == DONE else None
@@ -97,7 +72,7 @@ class Machine:
         )
 
     def _call_numpy(self, number: int, n: int) -> int:
-        op = self._emitter.calls[number]
+        op = self.compiled.emitter.calls[number]
         primitive, options = op.option
         arrays = (self._array(arg, n) for arg in op.args)
         try:

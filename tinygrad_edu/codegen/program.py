@@ -52,6 +52,16 @@ class Program:
         self.ops.append(Op(name, tuple(args), tuple(shape), np.dtype(dtype), option))
         return self.ops[-1]
 
+    def signature(self) -> Any:
+        """Equal for two programs only if they do the same."""
+        number = {op: i for i, op in enumerate(self.ops)}
+        options = [
+            op.option.tobytes() if op.name == "constant" else repr(op.option) for op in self.ops
+        ]
+        ops = tuple((op.name, op.shape, op.dtype, *map(number.get, op.args)) for op in self.ops)
+        ends = tuple(number[op] for op in (*self.writes.values(), self.loss) if op is not None)
+        return ops, tuple(options), ends
+
     def __str__(self) -> str:
         names = {op: f"v{number}" for number, op in enumerate(self.ops)}
         lines = []

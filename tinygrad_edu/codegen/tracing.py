@@ -12,7 +12,7 @@ from tinygrad_edu.codegen.program import NotCompilable, Op, Program
 from tinygrad_edu.core.base import Array, raw, wrap
 from tinygrad_edu.core.grad_mode import no_grad
 from tinygrad_edu.core.primitive import Primitive
-from tinygrad_edu.core.provenance import user_place
+from tinygrad_edu.core.provenance import current_scope, user_place
 from tinygrad_edu.primitives.indexing import index_put
 
 
@@ -67,7 +67,8 @@ class Tracer:
                 result._array,
             )
         self._bind(result._array, op)
-        place = user_place()
+        scope = current_scope.get()
+        place = (scope and scope[2]) or user_place()
         for made in self.program.ops[first:]:
             made.place = made.place or place
 

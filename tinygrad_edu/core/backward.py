@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Sequence
+from contextvars import Context
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -54,7 +55,13 @@ def _report_bad_number(*_: object) -> None:
         listener()
 
 
-@np.errstate(all="call", under="ignore", call=_report_bad_number)
+# NumPy's settings for a walk, made once. Setting them is far cheaper than `np.errstate(...)`.
+_while_walking = Context()
+_while_walking.run(np.seterr, all="call", under="ignore")
+_while_walking.run(np.seterrcall, _report_bad_number)
+((_NUMPY_SETTINGS, _REPORTING),) = _while_walking.items()
+
+
 def run_backward(
     totals: Totals,
     targets: Sequence[Source] | None = None,
@@ -69,7 +76,7 @@ def run_backward(
     release = not (create_graph if retain_graph is None else retain_graph)
     inner: Totals = {}
     moment = tick()
-    mode = grad_enabled.set(create_graph)
+    mode, settings = grad_enabled.set(create_graph), _NUMPY_SETTINGS.set(_REPORTING)
     try:
         for node, grad, contributions in walk(totals, only, create_graph):
             if node in wanted:
@@ -84,6 +91,7 @@ def run_backward(
             _deliver(totals if only is None else _among(totals, wanted), moment)
     finally:
         grad_enabled.reset(mode)
+        _NUMPY_SETTINGS.reset(settings)
     return totals | inner if inner else totals
 
 

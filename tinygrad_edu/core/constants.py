@@ -26,5 +26,11 @@ def row_numbers(count: int) -> Array:
 
 
 @lru_cache(maxsize=8)
+def row_starts(shape: Shape) -> Array:
+    """Where each row of a matrix starts, counting along the rows."""
+    return _read_only(np.arange(shape[0]) * shape[1])
+
+
+@lru_cache(maxsize=8)
 def identity(size: int, dtype: np.dtype[Any]) -> Array:
     return _read_only(np.eye(size, dtype=dtype))

@@ -46,9 +46,20 @@ def backward_from(
     inputs: Tensors | None = None,
 ) -> None:
     """`Tensor.backward`, from several tensors at once."""
-    outputs, chosen = as_list(tensors), as_list(inputs)
+    outputs = as_list(tensors)
+    _backward(outputs, as_list(grad_tensors, len(outputs)), retain_graph, create_graph, inputs)
+
+
+def _backward(
+    outputs: list[Tensor],
+    gradients: list[Tensor | None],
+    retain_graph: bool | None,
+    create_graph: bool,
+    inputs: Tensors | None,
+) -> None:
+    chosen = [] if inputs is None else as_list(inputs)
     targets = None if inputs is None else targets_of(chosen)
-    start = seed(outputs, as_list(grad_tensors, len(outputs)), create_graph)
+    start = seed(outputs, gradients, create_graph)
     for before in events.before_backward:
         before(outputs, start)
     arrived = run_backward(
@@ -85,7 +96,7 @@ def backward(
     >>> x.grad
     tensor(6.)
     """
-    backward_from([self], [gradient], retain_graph, create_graph, inputs)
+    _backward([self], [gradient], retain_graph, create_graph, inputs)
 
 
 def grad_fn(self: Tensor) -> Node | None:

@@ -31,7 +31,7 @@ def _(grad: Value, out: Value) -> Value:
 @primitive(notation="{x} · [{gate} ≠ 0]", elementwise=True)
 def let_through(x: Array, gate: Array) -> Value:
     """`keep`, with the gate in the graph: relu then has a second derivative, of 0."""
-    return keep.forward(x, gate != 0)
+    return keep.forward(x, gate.astype(bool))
 
 
 @let_through.rule("x", formula="{grad} · [{gate} ≠ 0]")

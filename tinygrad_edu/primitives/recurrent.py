@@ -5,7 +5,7 @@ from __future__ import annotations
 from tinygrad_edu.core.base import Value
 from tinygrad_edu.core.primitive import primitive
 from tinygrad_edu.primitives.activations import sigmoid, tanh
-from tinygrad_edu.primitives.movement import cat
+from tinygrad_edu.primitives.movement import cat, clone, permute
 
 
 def _side_by_side(parts: list[Value], axis: int) -> Value:
@@ -20,9 +20,8 @@ def _stack(*parts: Value) -> Value:
 @primitive(fused=True, keeps="gates")
 def lstm_cell(scores: Value, c: Value) -> Value:
     """From the gates' scores, [batch, 4·hidden], and the memory c: the new h and c, stacked."""
-    size = c.shape[1]
-    i, f, g, o = (scores[:, k * size : (k + 1) * size] for k in range(4))
-    i, f, g, o = sigmoid(i), sigmoid(f), tanh(g), sigmoid(o)
+    by_gate = clone(permute(scores.reshape(len(c), 4, c.shape[1]), (1, 0, 2)), "C")
+    (i, f), g, o = sigmoid(by_gate[:2]), tanh(by_gate[2]), sigmoid(by_gate[3])
     new_c = f * c + i * g
     squashed = tanh(new_c)
     return _stack(o * squashed, new_c), _stack(i, f, g, o, squashed)

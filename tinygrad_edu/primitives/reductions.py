@@ -8,7 +8,7 @@ import numpy as np
 
 from tinygrad_edu.core.base import Array, Shape, Value
 from tinygrad_edu.core.broadcasting import broadcast, restore_axes, sum
-from tinygrad_edu.core.constants import row_numbers
+from tinygrad_edu.core.constants import row_starts
 from tinygrad_edu.core.primitive import primitive
 from tinygrad_edu.primitives.movement import flip
 from tinygrad_edu.primitives.selection import keep
@@ -49,7 +49,7 @@ def _(grad: Value, x: Value, out: Value, axes: Shape) -> Value:
 def shift_for_exp(x: Array, axes: Shape) -> Value:
     """The maximum, taken off so that `exp` cannot overflow. It cancels, so it has no rule."""
     if x.ndim == 2 and axes == (1,) and x.size:  # NumPy's maximum is slow along short rows
-        return x[row_numbers(len(x)), x.argmax(1), None]
+        return x.take(x.argmax(1) + row_starts(x.shape))[:, None]
     return np.maximum.reduce(x, axes, keepdims=True, initial=-np.inf)
 
 

@@ -19,7 +19,7 @@ from tinygrad_edu.training.batches import Rows
 from tinygrad_edu.training.descent import Descent
 from tinygrad_edu.training.history import History
 from tinygrad_edu.training.scoring import is_summed
-from tinygrad_edu.training.step_tracing import attributes_of, settings_of, tensors_in, trace_step
+from tinygrad_edu.training.step_tracing import attributes_of, compile_step, settings_of, tensors_in
 
 if TYPE_CHECKING:
     from tinygrad_edu.codegen.machine import Machine
@@ -96,15 +96,13 @@ class CompiledDescent:
         form = list(settings_of(self.descent)), has_callback and attributes_of(self.descent)
         if form != self._traced_with or (has_callback and not self.descent.is_all_ours()):
             try:
-                program = trace_step(self.descent, self.rows)
+                compiled = compile_step(self.descent, self.rows)
             except NotCompilable as why:
                 if self.options.compile is True:
                     raise NotCompilable(f"This model cannot be compiled: {why}.") from None
                 history.path, history.path_reason = "plain", f"It cannot be compiled: {why}."
                 return False
-            self.machine = Machine(
-                program, self.rows.X, self.rows.y, int(np.diff(self.bounds).max())
-            )
+            self.machine = Machine(compiled, self.rows.X, self.rows.y)
             self._traced_with = form
         return True
 
@@ -116,7 +114,7 @@ class CompiledDescent:
             array[...] = tensors[key]._array
         undo = self._way_back()
         settings, total = self._settings_table(first, steps), 0.0
-        at_once = max(int(_WORK_FOR_A_CALL // machine.work), 1)
+        at_once = max(int(_WORK_FOR_A_CALL // machine.compiled.work), 1)
         for start in range(first, steps, at_once):
             sums = machine.run(start, min(start + at_once, steps), self.bounds, order, settings)
             if sums is None:
@@ -141,7 +139,7 @@ class CompiledDescent:
 
     def _way_back(self) -> Any:
         generator, scheduler = current_generator(), self.descent.scheduler
-        stream = generator.get_state() if self.machine and self.machine.draws else None
+        stream = generator.get_state() if self.machine and self.machine.compiled.draws else None
         schedule = scheduler and copy.deepcopy(scheduler.state_dict())
         groups = [dict(group) for group in self.descent.optimizer.param_groups]
 

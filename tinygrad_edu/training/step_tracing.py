@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import copy
 import random
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.codegen.generalizing import generalize
 from tinygrad_edu.codegen.program import NotCompilable, Program
-from tinygrad_edu.codegen.simplifying import simplify
 from tinygrad_edu.codegen.tracing import Tracer
 from tinygrad_edu.core import events
 from tinygrad_edu.core.backward import seed
@@ -19,10 +18,16 @@ from tinygrad_edu.core.base import wrap
 from tinygrad_edu.core.engine import walk
 from tinygrad_edu.core.generator import Generator, using_generator
 from tinygrad_edu.core.grad_mode import no_grad
+from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.training.batches import Rows
 from tinygrad_edu.training.descent import Descent
-from tinygrad_edu.training.stopping import copy_weights, restore_weights, tensors_of
+from tinygrad_edu.training.stopping import tensors_of
 
+if TYPE_CHECKING:
+    from tinygrad_edu.codegen.compiling import Compiled
+
+_compiled: dict[Any, Compiled] = {}
+_MOST_REMEMBERED = 32
 _SMALLEST_TRACE = 3  # rows: with fewer, a batch could be mistaken for an axis that broadcasts
 
 
@@ -61,30 +66,38 @@ def tensors_in(descent: Descent) -> dict[Any, Tensor]:
     return found
 
 
-def trace_step(descent: Descent, rows: Rows) -> Program:
+def compile_step(descent: Descent, rows: Rows) -> Compiled:
     """Trace at several batch sizes, and twice at one, each time with other rows and weights."""
-    bounds = rows.bounds()
-    size, last = max(rows.batch_size, _SMALLEST_TRACE), bounds[-1] - bounds[-2]
+    from tinygrad_edu.codegen.compiling import Compiled
+
+    batches = np.diff(rows.bounds()).tolist()
+    size, last = max(rows.batch_size, _SMALLEST_TRACE), batches[-1]
     sizes = [size, size, size + 2, last if _SMALLEST_TRACE <= last < size else size + 3]
-    tensors, weights = tensors_in(descent), copy_weights(descent.model)
+    tensors, before = tensors_in(descent), _untraced_state(descent)
     saved = {key: tensor._array.copy() for key, tensor in tensors.items()}
-    before = _untraced_state(descent)
     try:
-        traces = [_trace(descent, rows, size, turn) for turn, size in enumerate(sizes)]
-        is_rebound = any(
-            a is not b for a, b in zip(tensors.values(), tensors_in(descent).values(), strict=False)
-        )
+        traces = [_trace(descent, rows, size, 0)]
+        # Our own modules hold no surprises, so for them one trace tells which program it will be.
+        key = descent.is_all_ours() and (traces[0].signature(), max(batches))
+        if known := _compiled.get(key):
+            return known
+        traces += [_trace(descent, rows, size, turn) for turn, size in enumerate(sizes[1:], 1)]
     finally:
-        restore_weights(descent.model, weights)
-        for key, tensor in tensors.items():
-            tensor._array[...] = saved[key]
-    program = generalize(traces, sizes)
+        for name, tensor in tensors.items():
+            tensor._array[...] = saved[name]
+    is_rebound = any(tensors.get(name) is not t for name, t in tensors_in(descent).items())
     if is_rebound or before != _untraced_state(descent):
+        generalize(traces, sizes)  # it may be able to name the line
         raise NotCompilable(
             "a second trace differs from the first: `forward` changes an attribute, such as a "
             "counter, or draws from Python's or NumPy's random numbers"
         )
-    return simplify(program)
+    compiled = Compiled(traces, sizes, max(batches))
+    if key:
+        if len(_compiled) >= _MOST_REMEMBERED:
+            _compiled.clear()
+        _compiled[key] = compiled
+    return compiled
 
 
 def attributes_of(descent: Descent) -> list[Any]:
@@ -129,6 +142,7 @@ def _trace(descent: Descent, rows: Rows, size: int, turn: int) -> Program:
     return tracer.program
 
 
+@composite
 def _descend(descent: Descent, loss: Tensor, settings: dict[Any, _Setting]) -> None:
     """What `Descent.step` does, with every rule and update running on tensors."""
     penalty: Any = copy.copy(descent.penalty)

@@ -108,8 +108,8 @@ class Trainer(Options):
         try:
             return run.go(after_epoch)
         finally:
-            machine = run.compiled and run.compiled.machine
-            self.program, self.source = (machine.listing, machine.source) if machine else ("", "")
+            code = run.compiled and run.compiled.machine and run.compiled.machine.compiled
+            self.program, self.source = (code.listing, code.source) if code else ("", "")
 
     def _check_checkpoint_file(self, resume: bool) -> None:
         path = self.checkpoint
