@@ -11,7 +11,7 @@ import numpy as np
 import tinygrad_edu as tg
 from tests.fuzz import differences
 from tests.fuzz.programs import array_of, compiled, is_write, made_by, namespace, variables_in
-from tinygrad_edu.core.engine import nodes_behind
+from tinygrad_edu.core.base import tick
 
 TOLERANCE = {"float32": 2e-4, "float64": 1e-7}  # as a share of the largest element, or of 1
 # Far enough from 1 to round in other ways, and too near it to excuse a rule that ignores `grad`.
@@ -129,9 +129,10 @@ class Comparison:
                 self.check_variable(changed)
         self.given = []
         if loss := loss_line(self.lines, self.theirs):
+            last_moment = tick()
             self.on_both(WEIGHED)
             self.on_both(loss)
-            self.check_backward()
+            self.check_backward(last_moment)
 
     def check_variable(self, name):
         ours, theirs = self.ours[name], self.theirs[name]
@@ -191,9 +192,13 @@ class Comparison:
         if (wrong := wrong & ~undefined).any():
             self.differ(what, ours[wrong], theirs[wrong])
 
-    def check_backward(self):
+    def check_backward(self, last_moment):
         kinds = {"stepper": False, "expanded stepper": True} if self.stepper else {}
-        walks = {what: attempt(walk_through, self.ours["loss"], kinds[what]) for what in kinds}
+        loss, printed = self.ours["loss"], {}
+        walks = {
+            what: attempt(walk_through, loss, expand, last_moment, printed)
+            for what, expand in kinds.items()
+        }
         self.on_both("loss.backward(retain_graph=True)")
         self.seen.update(["gradients", *["second derivatives"] * self.has_gradient_line])
         for name in self.names:
@@ -223,12 +228,13 @@ def builtin_type(error):
     return next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
 
 
-def walk_through(loss, expand):
+def walk_through(loss, expand, last_moment, printed):
+    """Printing is the slow part. Print the program's own steps, not the loss's, and each once."""
     walk = tg.Backprop(loss, expand=expand)
-    # With nothing to open, an expanded walk has the plain one's steps. Printing is the slow part.
-    if not expand or any(node.primitive.fused for node in nodes_behind([loss.grad_fn])):
-        for step in walk:
-            str(step)
+    for step in walk:
+        key = step.node.primitive, step.node.order
+        if step.node.order < last_moment and key not in printed:
+            printed[key] = str(step)
     walk.finish()
     return walk
 
