@@ -60,6 +60,18 @@ def test_the_history_reads_its_curves():
     assert read([], 0.1) == set() and read([], 0.1, target=0.1) == {"underfitting"}
 
 
+def test_a_loss_that_is_still_falling_or_never_moved_is_not_underfitting():
+    assert read([16], 0.003, epochs=40, target=0.01) == {"rate too low"}
+    assert read([16], 1e-12, make=optim.SGD, epochs=6, target=0.1) == {"rate too low"}
+
+
+def test_a_sure_output_is_not_a_saturated_unit():
+    model = nn.Sequential(nn.Linear(4, 1), nn.Sigmoid())
+    nn.init.constant_(model[0].bias, 9)
+    report = tg.diagnose(model, model(tg.randn(32, 4)).mean())
+    assert report.rows[-1]["units"] == "100% saturated" and not report.findings
+
+
 def test_a_nan_in_the_trainer_names_its_operation():
     class Root(nn.Linear):
         def forward(self, x):

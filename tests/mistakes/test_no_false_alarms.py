@@ -186,6 +186,84 @@ def summed(out):
     return total / 20
 train(model, summed, steps=10)
 """,
+    "a target network that the optimizer holds too": """
+class Agent(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.online, self.target = nn.Linear(4, 1), nn.Linear(4, 1)
+    def forward(self, x):
+        return F.mse_loss(self.online(x), y + self.target(x).detach())
+train(Agent(), lambda loss: loss)
+""",
+    "a head that is only logged": """
+model = nn.ModuleList([nn.Linear(4, 1), nn.Linear(4, 3)])
+def loss(out):
+    logged = cross_entropy(model[1](X)).item(), model[1](X).argmax(1) == labels
+    return mse(out)
+train(model[0], loss, optim.Adam(model.parameters()))
+""",
+    "heads that take turns, on a body that is not trained": """
+body, heads = nn.Linear(4, 4), [nn.Linear(4, 1), nn.Linear(4, 1)]
+both = [optim.SGD(head.parameters(), lr=0.1) for head in heads]
+for step in range(12):
+    for sgd in both:
+        sgd.zero_grad()
+    mse(heads[step // 6](body(X))).backward()
+    for sgd in both:
+        sgd.step()
+""",
+    "gradients from copies of a model": """
+import copy
+model = nn.Linear(4, 1)
+sgd, worker = optim.SGD(model.parameters(), lr=0.1), copy.deepcopy(model)
+train(model, mse, sgd)
+for step in range(10):
+    worker.load_state_dict(model.state_dict())
+    worker.zero_grad()
+    mse(worker(X)).backward()
+    model.weight.grad, model.bias.grad = worker.weight.grad, worker.bias.grad
+    sgd.step()
+""",
+    "a contrastive loss along both axes": """
+def both_ways(out):
+    pairs = out @ X.T
+    return sum(F.nll_loss(pairs.log_softmax(dim), tg.arange(20)) for dim in (0, 1))
+train(nn.Linear(4, 4), both_ways)
+""",
+    "a ranker that picks one row": """
+train(nn.Linear(4, 1), lambda out: F.binary_cross_entropy(out.softmax(0), (y == y.max()).float()))
+""",
+    "nll_loss as one term of cross-entropy": """
+train(nn.Linear(4, 3), lambda out: F.nll_loss(out, labels) + out.logsumexp(1).mean())
+""",
+    "quantile regression": """
+def pinball(out):
+    error = y - out[:, 0]
+    return (error * (tg.linspace(0, 1, 20) - (error < 0).float())).mean()
+train(nn.Linear(4, 1), pinball)
+""",
+    "a range test for the rate": """
+model = nn.Linear(4, 1)
+sgd = optim.SGD(model.parameters(), lr=0.1)
+for _ in range(14):
+    train(model, mse, sgd, steps=1)
+    sgd.param_groups[0]["lr"] *= 1.5
+assert mse(model(X)) > 1e6
+""",
+    "a critic whose rewards grow": """
+model = nn.Linear(4, 1)
+adam = optim.Adam(model.parameters())
+for step in range(100):
+    train(model, lambda out: F.mse_loss(out, y + step * (1 + step % 5 / 9)), adam, steps=1)
+""",
+    "squared gradients, read in a comprehension": """
+model = nn.Linear(4, 1)
+sgd = optim.SGD(model.parameters(), lr=0.1)
+for i in range(30):
+    model.zero_grad()
+    model(X[i % 20]).sum().backward()
+    fisher = [p.grad**2 for p in model.parameters()]
+""",
 }
 
 

@@ -135,6 +135,57 @@ CASES = [
     + adam = optim.Adam(model.parameters())
       train(model, mse, adam)
     """),
+    ("other parameters", "", "another model", """
+      def loss(out):
+          out.argmax()
+          return mse(out)
+      model = nn.Linear(4, 1)
+      sgd = optim.SGD(model.parameters(), lr=0.1)
+      train(model, loss, sgd, steps=20)
+      model = nn.Linear(4, 1)
+    + sgd = optim.SGD(model.parameters(), lr=0.1)
+      train(model, loss, sgd, steps=3)
+    """),
+    ("other parameters", "", "another model", """
+      first, second = nn.Linear(4, 1), nn.Linear(4, 1)
+      sgd1, sgd2 = (optim.SGD(model.parameters(), lr=0.1) for model in (first, second))
+    - train(second, mse, sgd1)
+    + train(second, mse, sgd2)
+    """),
+    ("softmax twice", "out = out.softmax(-1)", "raw scores", """
+      out = nn.Linear(4, 3)(X.view(4, 5, 4))
+    - out = out.softmax(-1)
+      F.cross_entropy(out.permute(0, 2, 1), labels.view(4, 5)).backward()
+    """),
+    ("softmax over the batch", "p = score.softmax(0)", "use sigmoid", """
+      score = nn.Linear(4, 1)(X)
+    - p = score.softmax(0)
+    + p = score.sigmoid()
+      F.binary_cross_entropy(p, (y > 0).float()).backward()
+    """),
+    ("graph cut", "h = h.detach()", "`.detach()`", """
+      body, head = nn.Linear(4, 2), nn.Linear(2, 1)
+      def model(x):
+          h = body(x)
+    -     h = h.detach()
+          return head(h.relu())
+      train(model, mse, optim.SGD([*body.parameters(), *head.parameters()], lr=0.1))
+    """),
+    ("training in eval mode", "mse(model(X)).backward()", "drops nothing", """
+      earlier = [tg.models.MLP(4, [2], 1).eval() for _ in range(9)]
+      [model(X) for model in earlier]
+      model = tg.models.MLP(4, [8], 1, dropout=0.5)
+      sgd = optim.SGD(model.parameters(), lr=0.1)
+    - model.eval()
+      mse(model(X)).backward()
+      sgd.step()
+    """),
+    ("not finite", "loss = w**2", "lower the learning rate", """
+    - w = tg.tensor(1e20, requires_grad=True)
+    + w = tg.tensor(1.0, requires_grad=True)
+      loss = w**2
+      loss.backward()
+    """),
     *[
         ("graph cut", f"h = {cut}", how, f"""
           class Net(nn.Module):

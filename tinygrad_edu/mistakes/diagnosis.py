@@ -88,7 +88,7 @@ def _findings_in(rows: list[dict[str, Any]]) -> dict[str, str]:
     }.items():
         shares = {
             r["layer"]: int(r["units"].split("%")[0])
-            for r in rows
+            for r in (rows[:-1] if state == "saturated" else rows)  # a sure output is no fault
             if state in (r["units"] or "") and r["output"][:1] >= [8]
         }
         if worst := [f"`{layer}`" for layer, share in shares.items() if share > 50]:

@@ -33,13 +33,15 @@ def check_graph(root: Node) -> None:
         ):
             _check_scores(node, "cross_entropy (CrossEntropyLoss)")
         elif name == "nll_loss" or (name == "pick" and around == ["nll_loss"]):
-            _check_log_probabilities(node)
+            if len(set(users[source_at(node, 0)])) == 1:  # or the rest may normalise it
+                _check_log_probabilities(node)
         elif (
             name == "binary_cross_entropy_with_logits" or "weighted_binary_cross_entropy" in around
         ):
             _check_logits(node)
         elif name in _TAKE_PROBABILITIES:
             _check_axis(_maker(node))
+            _check_column_of_probabilities(node)
         elif name in ("sub", "add", "mul") and not set(around).intersection(_BUILT_IN):
             _check_hand_written(node, users)
 
@@ -56,6 +58,8 @@ def _maker(node: Node) -> Any:
 
 def _check_scores(node: Node, loss: str) -> None:
     maker = _maker(node)
+    while name_of(maker) == "transpose" and name_of(_maker(maker)) in ("transpose", "softmax"):
+        maker = _maker(maker)
     if name_of(maker) == "softmax":
         warn(
             "softmax twice",
@@ -126,7 +130,9 @@ def _check_axis(node: Any) -> None:
     if name_of(node) not in ("softmax", "log_softmax") or len(node.values[1]) != 1:
         return
     shape, (axis,) = node.values[0].shape, node.values[1]
-    if axis == 0 and len(shape) == 2 and shape[1] > 1:
+    # A square of similarities, as in a contrastive loss, has examples along both axes.
+    is_pairs = shape[:1] == shape[1:] and name_of(_maker(node)) != "linear"
+    if axis == 0 and len(shape) == 2 and shape[1] > 1 and not is_pairs:
         warn(
             "softmax over the batch",
             f"This {name_of(node)} runs over dim=0 of {list(shape)}, which is the batch, so the "
@@ -142,8 +148,24 @@ def _check_axis(node: Any) -> None:
         )
 
 
+def _check_column_of_probabilities(node: Node) -> None:
+    """A softmax down one column can pick one row, as a ranker does, but not say yes to several."""
+    maker, target = _maker(node), node.values[1]
+    if node.primitive.name != "binary_cross_entropy" or name_of(maker) != "softmax":
+        return
+    shape = maker.values[0].shape
+    is_down_a_column = shape[1:] == (1,) and tuple(maker.values[1]) == (0,)
+    if is_down_a_column and isinstance(target, np.ndarray) and target.sum() >= 2:
+        warn(
+            "softmax over the batch",
+            f"This softmax runs over dim=0 of {list(shape)}, which is the batch, so the examples "
+            "share a probability of 1 between them. For one output, use sigmoid.",
+            maker.place,
+        )
+
+
 def _check_hand_written(node: Node, users: dict[Any, list[Node]]) -> None:
-    shapes: list[Shape] = [getattr(value, "shape", ()) for value in node.values[:2]]
+    shapes = _shapes(node)
     column, flat = sorted(shapes, key=len, reverse=True)
     if len(flat) != 1 or column != (*flat, 1) or flat[0] < 2 or len(node.edges) != 1:
         return
@@ -156,8 +178,13 @@ def _check_hand_written(node: Node, users: dict[Any, list[Node]]) -> None:
         warn_of_broadcast(shapes[position], shapes[1 - position], "this loss", node.place)
 
 
+def _shapes(node: Node) -> list[Shape]:
+    return [getattr(value, "shape", ()) for value in node.values[:2]]
+
+
 def _only_added_up(node: Node, users: dict[Any, list[Node]]) -> bool:
     """Whether all the pairs are simply averaged. A kernel or a nearest match would do more."""
+    pairs = node.values[-1].shape
     while node.values[-1].shape:
         following = set(users[node])
         if len(following) != 1:
@@ -166,6 +193,8 @@ def _only_added_up(node: Node, users: dict[Any, list[Node]]) -> bool:
         is_total = node.primitive.name in ("sum", "mean") and not node.values[-1].shape
         if not is_total and node.primitive.name not in _ELEMENT_BY_ELEMENT:
             return False
+        if len(node.edges) == 1 and _shapes(node) == [pairs, pairs]:
+            return False  # each pair has a weight of its own
     return True
 
 

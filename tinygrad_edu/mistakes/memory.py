@@ -6,7 +6,8 @@ import math
 import threading
 import weakref
 from collections import Counter
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 from tinygrad_edu import nn, optim
 from tinygrad_edu._tensor import Tensor
@@ -32,6 +33,8 @@ class Recent:
         self.reached: list[weakref.ref[Tensor]] = []  # the leaves of the last searched pass
         self.made_in_forward: list[tuple[int, Place]] = []  # of those: (id, where it was made)
         self.cuts: dict[int, Cut] = {}  # by the id of each leaf behind the cut
+        self.cuts_in_forward: set[Place] = set()
+        self.cut_feeds_a_layer = self.cut_is_a_target = False  # in the last searched pass
         self.cut_places: set[Place] = set()
         self.twin_units: list[tuple[weakref.ref[Tensor], int, Place]] = []
         self.carried: dict[int, weakref.ref[Tensor]] = {}  # stale gradients, by their leaf's id
@@ -61,6 +64,24 @@ class _PerThread(threading.local):
 this_thread = _PerThread()
 
 
+class Rise(NamedTuple):
+    """A run of steps, each with a higher loss than the one before."""
+
+    first_step: int
+    first_loss: float
+    last_step: int
+    last_loss: float
+    rate: float
+
+
+def nothing() -> None:
+    """Stands in for a weak reference that is dead."""
+
+
+def alive(refs: Iterable[weakref.ref[Tensor]]) -> list[Tensor]:
+    return [tensor for ref in refs if (tensor := ref()) is not None]
+
+
 class Record:
     """What one optimizer has done."""
 
@@ -70,8 +91,11 @@ class Record:
         self.has_worked = False  # it has had a step with fresh gradients
         self.trained_in_train_mode = False
         self.times_cut: Counter[int] = Counter()  # by the id of the parameter
-        self.first_loss = self.last_loss = math.nan
-        self.rises = 0
+        self.witness: Callable[[], Tensor | None] = nothing  # a parameter that gets gradients
+        self.idle_steps = self.idle_since = 0  # in a row, with a backward pass that passed it by
+        self.idle_leaves: list[weakref.ref[Tensor]] = []  # where that pass went
+        self.usual_loss = math.nan  # the first, or 1 if that is more
+        self.rise: Rise | None = None
         self.told: set[str] = set()
 
     def is_news(self, kind: str) -> bool:
@@ -85,5 +109,5 @@ records: weakref.WeakKeyDictionary[optim.Optimizer, Record] = weakref.WeakKeyDic
 
 def optimizers() -> list[tuple[optim.Optimizer, Record]]:
     """Every optimizer that is alive. It works from a copy, since other threads may be adding."""
-    alive = (ref() for ref in records.keyrefs())
-    return [(optimizer, records[optimizer]) for optimizer in alive if optimizer is not None]
+    found = (ref() for ref in records.keyrefs())
+    return [(optimizer, records[optimizer]) for optimizer in found if optimizer is not None]

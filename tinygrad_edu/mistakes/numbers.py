@@ -12,17 +12,17 @@ from tinygrad_edu.autograd import origins
 from tinygrad_edu.core.base import TensorBase
 from tinygrad_edu.core.engine import nodes_behind
 from tinygrad_edu.core.node import Dropped, Node
-from tinygrad_edu.mistakes.memory import Record
+from tinygrad_edu.mistakes.memory import Record, Rise
 from tinygrad_edu.mistakes.searching import source_at
 from tinygrad_edu.mistakes.warning import warn
 
-_FAR = 1000  # times the first loss
+_FAR = 1000  # times the loss at which a rise began
 _RISES = 3
 _OVERFLOW = "The numbers have grown too large: lower the learning rate, or scale the inputs."
 _ADVICE = {
     "log": "Keep its input above 0, as with `log(p + 1e-8)`, or use a loss that takes logits.",
     "sqrt": "Keep its input above 0, as with `sqrt(x + 1e-8)` or `x.clamp(min=1e-8)`.",
-    "pow": "A fractional power needs a base above 0, and a large one can overflow.",
+    "pow": "A fractional or negative power needs a base above 0.",
     "div": "Keep the divisor away from 0, as with `x / (y + 1e-8)`.",
     "exp": "Subtract the maximum first, or use `softmax` or `logsumexp`, which do.",
     "softmax": "A row that is −inf everywhere has no softmax. Leave one place unmasked.",
@@ -47,9 +47,10 @@ def explain_bad_loss(root: Node) -> None:
             warn("not finite", message, node.place)
             return
     fault = origins.fault_in(result) or origins.fault_in(root.values[-1])
+    is_overflow = name == "pow" and fault == "inf" and _is_positive(node.values[1])
     message = (
         f"The loss is not finite. The first {fault} came from `{name}`{_inputs_at(node, result)}. "
-        f"{_ADVICE.get(name, _OVERFLOW)}"
+        f"{_OVERFLOW if is_overflow else _ADVICE.get(name, _OVERFLOW)}"
     )
     warn("not finite", message, node.place)
 
@@ -76,6 +77,10 @@ def _array(value: Any) -> Any:
     return value.find() if isinstance(value, Dropped) else value
 
 
+def _is_positive(value: Any) -> bool:
+    return isinstance(value, int | float) and value > 0
+
+
 def _inputs_at(node: Node, faulty: Any) -> str:
     """ " of -50": the inputs at the first element that went wrong."""
     inputs = [_array(value) for value in node.values[:-2]]
@@ -89,18 +94,27 @@ def _inputs_at(node: Node, faulty: Any) -> str:
 
 
 def check_growth(optimizer: optim.Optimizer, record: Record, loss: float) -> None:
-    """A loss below 1 counts as 1 at the start, so that a wobble near zero is no explosion."""
-    if math.isnan(record.first_loss):
-        record.first_loss = loss
-    record.rises = record.rises + 1 if loss > record.last_loss else 0
-    record.last_loss = loss
-    if record.rises < _RISES or loss < _FAR * max(abs(record.first_loss), 1):
+    """The loss is above where it began. An explosion takes it far up in one unbroken rise.
+
+    A critic's loss also grows as its rewards do, but with ups and downs. A range test raises the
+    rate until the loss explodes, and does so on purpose.
+    """
+    group, rise, step = optimizer.param_groups[0], record.rise, record.steps
+    rate = float(group.get("lr", math.nan))
+    if math.isnan(record.usual_loss):
+        record.usual_loss = max(abs(loss), 1)  # so that a wobble near zero is no explosion
+        record.rise = Rise(step, loss, step, loss, rate)
         return
-    group = optimizer.param_groups[0]
-    if not group.get("maximize") and record.is_news("explosion"):
+    if rise is None or rise.last_step != step - 1 or loss <= rise.last_loss or rate > rise.rate:
+        rise = Rise(step, loss, step, loss, rate)
+    record.rise = rise._replace(last_step=step, last_loss=loss, rate=rate)
+    rises = step - rise.first_step
+    is_far = loss >= _FAR * max(rise.first_loss, record.usual_loss)
+    if rises >= _RISES and is_far and not group.get("maximize") and record.is_news("explosion"):
+        now = f" (it is {rate:g})" if "lr" in group else ""
         warn(
             "explosion",
-            f"The loss is exploding: it has gone from {record.first_loss:.3g} to {loss:.3g} in "
-            f"{record.steps} steps, each overshooting further than the last. Lower the learning "
-            f"rate (it is {float(group['lr']):g}), or scale the inputs to about ±1.",
+            f"The loss is exploding: it has gone from {rise.first_loss:.3g} to {loss:.3g} in "
+            f"{rises} steps, each overshooting further than the last. Lower the learning "
+            f"rate{now}, or scale the inputs to about ±1.",
         )

@@ -12,8 +12,8 @@ from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.base import TensorBase
 from tinygrad_edu.core.node import Dropped
 from tinygrad_edu.core.provenance import line_of
-from tinygrad_edu.mistakes.memory import Recent, Record, optimizers
-from tinygrad_edu.mistakes.searching import leaves_behind, user_frames, user_variables
+from tinygrad_edu.mistakes.memory import Recent, Record, nothing, optimizers
+from tinygrad_edu.mistakes.searching import leaves_behind, mentions, user_frames, user_variables
 from tinygrad_edu.mistakes.warning import warn
 
 PASSES_WITHOUT_STEP = 20
@@ -28,7 +28,7 @@ def note_accumulation(recent: Recent, leaf: Any) -> None:
     """
     grad, memory = leaf._grad, leaf._version
     updated_at = max((memory.hides_from or memory).touched_at, memory.assigned_at)
-    was_stale = recent.carried.get(id(leaf), _nothing)() is grad
+    was_stale = recent.carried.get(id(leaf), nothing)() is grad
     if leaf._received is None or updated_at < leaf._received[0]:
         if was_stale and not grad._array.any():
             del recent.carried[id(leaf)]
@@ -45,13 +45,9 @@ def note_accumulation(recent: Recent, leaf: Any) -> None:
         )
 
 
-def _nothing() -> None:
-    return None
-
-
 def check_carried(recent: Recent, optimizer: optim.Optimizer, record: Record) -> None:
     params = optimizer._all_params()
-    refs = [recent.carried.pop(id(param), _nothing) for param in params]
+    refs = [recent.carried.pop(id(param), nothing) for param in params]
     stale = [
         param
         for param, ref in zip(params, refs, strict=True)
@@ -125,7 +121,7 @@ def check_steps_come(recent: Recent, leaves: dict[Any, Any]) -> None:
     for optimizer, record in optimizers():
         if record.steps or leaf not in set(optimizer._all_params()):
             continue
-        reads_gradients = any("grad" in frame.f_code.co_names for frame in user_frames(2))
+        reads_gradients = any(mentions(frame.f_code, "grad") for frame in user_frames(2))
         is_unchanged = not leaf._version.changed_since(max(record.made_at, recent.step_at))
         if is_unchanged and not reads_gradients and record.is_news("no step"):
             warn(

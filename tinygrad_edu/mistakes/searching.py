@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import inspect
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from heapq import heappop, heappush
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any
 
 from tinygrad_edu.core.base import TensorBase
@@ -55,9 +57,28 @@ def user_frames(most: int = 3) -> Iterator[FrameType]:
 
 
 def user_variables() -> Iterator[tuple[str, Any]]:
-    """The variables of the calling code, with the attributes of its `self`."""
+    """The tensors and lists of the calling code, with those that are attributes of its `self`."""
     for frame in user_frames():
-        variables = dict(frame.f_locals)
-        yield from variables.items()
-        members = getattr(variables.get("self"), "__dict__", {})
-        yield from ((f"self.{name}", value) for name, value in list(members.items()))
+        variables = _variables_of(frame)
+        with suppress(AttributeError):  # this way of asking runs none of the user's code
+            members = dict(object.__getattribute__(variables.get("self"), "__dict__"))
+            variables.update({f"self.{name}": value for name, value in members.items()})
+        yield from ((n, v) for n, v in variables.items() if issubclass(type(v), TensorBase | list))
+
+
+def _variables_of(frame: FrameType) -> dict[str, Any]:
+    variables, code = dict(frame.f_locals), frame.f_code
+    # Before Python 3.13, asking leaves a copy on a function's frame, which would keep the values
+    # alive. Empty it, unless the function holds it too, from `locals()`.
+    is_copy = sys.version_info < (3, 13) and code.co_flags & inspect.CO_OPTIMIZED
+    if is_copy and sys.getrefcount(frame.f_locals) == 2:
+        copy = frame.f_locals
+        for name in (*code.co_varnames, *code.co_cellvars, *code.co_freevars):
+            copy.pop(name, None)
+    return variables
+
+
+def mentions(code: CodeType, attribute: str) -> bool:
+    """Whether some code, or a comprehension or function inside it, uses that name."""
+    inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
+    return attribute in code.co_names or any(mentions(part, attribute) for part in inner)

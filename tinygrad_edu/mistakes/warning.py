@@ -29,9 +29,11 @@ def warn(kind: str, message: str, place: Place | None = None) -> None:
     if (held := _held.get()) is not None and kind in held:
         held[kind] = held[kind] or f"{message} ({line})"
         return
-    registry = _registries.setdefault((kind, line.path, line.number), {})
+    key = kind, line.path, line.number
+    registry = _registries.setdefault(key, {})
     if len(registry) > 1:  # Python tells warnings apart by their text, and ours holds numbers
-        registry[message, MistakeWarning, line.number] = True
+        seen = message, MistakeWarning, line.number
+        registry = _registries[key] = {"version": registry.get("version"), seen: True}
     warning = MistakeWarning(message)
     warning.kind = kind
     module = os.path.splitext(os.path.basename(line.path))[0]

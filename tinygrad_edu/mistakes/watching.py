@@ -13,7 +13,7 @@ from tinygrad_edu.core.base import tick
 from tinygrad_edu.core.events import is_muted
 from tinygrad_edu.core.grad_mode import grad_enabled
 from tinygrad_edu.core.provenance import user_place
-from tinygrad_edu.mistakes import leaks, losses, modes, numbers, order, wiring
+from tinygrad_edu.mistakes import cuts, leaks, losses, modes, numbers, order, twins, wiring
 from tinygrad_edu.mistakes.memory import FIRST_STEPS, Record, records, this_thread
 
 _MOST_MODELS = 8
@@ -37,7 +37,7 @@ def _model_called(model: nn.Module, args: tuple[Any, ...], output: Any) -> None:
 def _graph_cut(tensor: Tensor, how: str) -> None:
     recent = this_thread.recent
     if recent.searches_left and not is_muted.get():
-        wiring.note_cut(recent, tensor, how)
+        cuts.note_cut(recent, tensor, how)
 
 
 def _before_backward(outputs: list[Tensor], start: dict[Any, Any]) -> None:
@@ -57,7 +57,7 @@ def _before_backward(outputs: list[Tensor], start: dict[Any, Any]) -> None:
             recent.passes.clear()
         losses.check_graph(root)
         if is_first or (recent.searches_left and passes == 1):
-            wiring.find_twin_units(recent, root)
+            twins.find_twin_units(recent, root)
 
 
 def _accumulating(leaf: Tensor) -> None:
@@ -76,6 +76,7 @@ def _after_backward(outputs: list[Tensor], at_leaves: dict[Any, Any]) -> None:
     if recent.searches_left:
         recent.searches_left -= 1
         wiring.note_leaves(recent, [leaf for leaf in at_leaves if isinstance(leaf, Tensor)])
+        cuts.note_use(recent, root)
     if recent.met_bad_number and root is not None and math.isfinite(recent.loss):
         numbers.explain_bad_gradient(root, at_leaves)
     recent.passes_since_step += 1
@@ -89,8 +90,8 @@ def _optimizer_made(optimizer: optim.Optimizer) -> None:
     records[optimizer] = Record()
     recent = this_thread.recent
     recent.searches_left, recent.passes_since_step = _PASSES_FOR_A_NEW_OPTIMIZER, 0
-    for stale in (recent.twin_units, recent.cuts, recent.cut_places, recent.losses_since_step):
-        stale.clear()
+    recent.twin_units, recent.losses_since_step, recent.models_in_eval = [], set(), {}
+    recent.cuts, recent.cut_places, recent.cuts_in_forward = {}, set(), set()
 
 
 def _before_step(optimizer: optim.Optimizer) -> None:
@@ -105,7 +106,11 @@ def _before_step(optimizer: optim.Optimizer) -> None:
         if record.steps < FIRST_STEPS:
             _search_first_steps(optimizer, record)
         if recent.backward_at > record.stepped_at:
-            numbers.check_growth(optimizer, record, recent.loss)
+            if not recent.loss <= record.usual_loss:  # which is NaN at the first step
+                numbers.check_growth(optimizer, record, recent.loss)
+            witness = record.witness()
+            if witness is None or witness._received[0] < record.stepped_at:  # type: ignore[index]
+                wiring.check_idle(recent, optimizer, record)
     finally:
         record.steps += 1
         record.stepped_at = recent.step_at = tick()
@@ -117,13 +122,13 @@ def _search_first_steps(optimizer: optim.Optimizer, record: Record) -> None:
     wiring.check_optimizer_holds_model(recent, optimizer, record)
     if not record.has_worked:
         order.check_step_has_gradients(recent, optimizer, record)
-    wiring.check_cuts(recent, optimizer, record)
+    cuts.check_cuts(recent, optimizer, record)
     for model in recent.live_models():
         if model.training and not params.isdisjoint(model.parameters()):
             record.trained_in_train_mode = True
     recent.cut_places.clear()
     if record.steps == FIRST_STEPS - 1:
-        wiring.check_twin_units(recent, optimizer)
+        twins.check_twin_units(recent, optimizer)
         recent.searches_left = min(recent.searches_left, 2)  # for other optimizers of the loop
 
 

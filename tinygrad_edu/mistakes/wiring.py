@@ -1,4 +1,4 @@
-"""Parameters that take part in the model, and yet cannot learn."""
+"""Parameters that the loss depends on, and that the optimizer does not hold."""
 
 from __future__ import annotations
 
@@ -6,19 +6,13 @@ import weakref
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
 from tinygrad_edu import nn, optim
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core.base import TensorBase
-from tinygrad_edu.core.node import Node
-from tinygrad_edu.core.provenance import user_place
-from tinygrad_edu.mistakes.memory import FIRST_STEPS, Recent, Record, optimizers
-from tinygrad_edu.mistakes.searching import latest_nodes, leaves_behind, source_at
+from tinygrad_edu.core.base import tick
+from tinygrad_edu.mistakes.memory import FIRST_STEPS, Recent, Record, alive, nothing, optimizers
 from tinygrad_edu.mistakes.warning import warn
 
-_MOST_CUTS = 20
-_UNIT_AXIS = {"linear": 0, "conv2d": 0, "matmul": -1}  # of the weight, which is the second input
+_IDLE_STEPS = 3
 
 
 def note_leaves(recent: Recent, leaves: list[Tensor]) -> None:
@@ -28,7 +22,7 @@ def note_leaves(recent: Recent, leaves: list[Tensor]) -> None:
 
 
 def check_optimizer_holds_model(recent: Recent, optimizer: optim.Optimizer, record: Record) -> None:
-    reached = [leaf for ref in recent.reached if (leaf := ref()) is not None]
+    reached = alive(recent.reached)
     held = {param for other, _ in optimizers() for param in other._all_params()}
     strays = [leaf for leaf in reached if leaf not in held]
     if recent.backward_at < record.stepped_at:
@@ -58,8 +52,55 @@ def check_optimizer_holds_model(recent: Recent, optimizer: optim.Optimizer, reco
     idle = [param for param in params if param.requires_grad and param not in busy]
     missed = [stray for stray in strays if stray in in_models]
     was_replaced = any(stray._version.written_at > record.made_at for stray in missed)
-    is_unrelated = len(idle) == len(params) and not any(id(p) in recent.cuts for p in params)
-    if idle and missed and (was_replaced or is_unrelated) and record.is_news("other parameters"):
+    is_unrelated = len(idle) == len(params) and len(strays) == len(reached)
+    was_cut = any(id(param) in recent.cuts for param in params)
+    if idle and missed and (was_replaced or (is_unrelated and not was_cut)):
+        _warn_of_other_parameters(recent, record, missed)
+
+
+def check_idle(recent: Recent, optimizer: optim.Optimizer, record: Record) -> None:
+    """The last backward pass may have passed this optimizer by, as when a notebook's cell has made
+    the model again. That is a mistake if the passes go to one model, which nothing updates.
+    """
+    params = optimizer._all_params()
+    for param in params:
+        if param._received and param._received[0] > record.stepped_at:
+            record.witness, record.idle_steps = weakref.ref(param), 0
+            return
+    record.witness = nothing
+    record.idle_steps += 1
+    if record.idle_steps == 1:
+        record.idle_since = tick()
+        if record.steps >= FIRST_STEPS:  # those of the first steps say nothing about these
+            recent.cuts, recent.cut_places = {}, set()
+    if record.idle_steps < _IDLE_STEPS:
+        recent.searches_left = max(recent.searches_left, 1)  # to learn where the next pass goes
+        record.idle_leaves = recent.reached
+    elif record.idle_steps == _IDLE_STEPS:
+        is_fed_by_hand = any(p._grad is not None and p._received is None for p in params)
+        was_cut = any(id(param) in recent.cuts for param in params)
+        reached = alive(recent.reached)
+        if not is_fed_by_hand and not was_cut and _is_neglected(reached, record):
+            _warn_of_other_parameters(recent, record, reached)
+
+
+def _is_neglected(leaves: list[Tensor], record: Record) -> bool:
+    """Whether the idle steps' passes all went to these parameters, and nothing trains them."""
+    if not leaves or set(leaves) != set(alive(record.idle_leaves)):
+        return False
+    # Another optimizer may be theirs, and step less often than this one.
+    trained = {p for other, its in optimizers() if its.steps for p in other._all_params()}
+    return all(
+        isinstance(leaf, nn.Parameter)
+        and leaf not in trained
+        and not leaf._version.changed_since(record.idle_since)
+        and leaf._version.assigned_at < record.idle_since
+        for leaf in leaves
+    )
+
+
+def _warn_of_other_parameters(recent: Recent, record: Record, missed: list[Tensor]) -> None:
+    if record.is_news("other parameters"):
         warn(
             "other parameters",
             f"The optimizer does not hold {recent.name_of(missed)}, which the loss depends on. It "
@@ -87,68 +128,3 @@ def _contents(container: Any, depth: int = 2) -> Iterator[Any]:
     for item in container.values() if isinstance(container, dict) else container:
         is_nested = depth and isinstance(item, list | tuple | dict)
         yield from _contents(item, depth - 1) if is_nested else [item]
-
-
-def note_cut(recent: Recent, tensor: Tensor, how: str) -> None:
-    place = user_place()
-    if tensor._node and place not in recent.cut_places and len(recent.cut_places) < _MOST_CUTS:
-        recent.cut_places.add(place)
-        if not tensor._node.walked_at:
-            for leaf in leaves_behind(tensor._node):
-                recent.cuts.setdefault(id(leaf), (how, place))
-
-
-def check_cuts(recent: Recent, optimizer: optim.Optimizer, record: Record) -> None:
-    """One step could be one turn of a schedule, so it takes all the first steps to be sure."""
-    starved = [p for p in optimizer._all_params() if id(p) in recent.cuts and p._received is None]
-    if recent.backward_at > record.stepped_at:
-        record.times_cut.update(id(param) for param in starved if param._grad is None)
-    starved = [param for param in starved if record.times_cut[id(param)] == FIRST_STEPS]
-    if starved:
-        how, place = recent.cuts[id(starved[0])]
-        warn(
-            "graph cut",
-            f"`{how}` cuts the graph here, so no gradient reaches {recent.name_of(starved)}, "
-            "although the optimizer is meant to train them. Keep to tensor operations that have a "
-            "derivative from there to the loss. To freeze a layer, call `requires_grad_(False)`.",
-            place,
-        )
-
-
-def find_twin_units(recent: Recent, root: Node) -> None:
-    """Note the hidden layers whose units all have the same weights."""
-    feeds_a_layer: set[Any] = set()
-    for node in latest_nodes(root):
-        axis = _UNIT_AXIS.get(node.primitive.name)
-        weight = None if axis is None else source_at(node, 1)
-        is_layer = isinstance(weight, TensorBase) and weight._array.ndim > 1
-        if is_layer and node in feeds_a_layer and _are_twins(weight._array, axis):  # type: ignore[union-attr]
-            recent.twin_units.append((weakref.ref(weight), axis, node.place))  # type: ignore[arg-type]
-        if is_layer or node in feeds_a_layer:
-            feeds_a_layer.update(edge[1] for edge in node.edges)
-
-
-def check_twin_units(recent: Recent, optimizer: optim.Optimizer) -> None:
-    """Equal units are fine if anything can tell them apart, so see whether the first steps did."""
-    params = set(optimizer._all_params())
-    for ref, axis, place in recent.twin_units:
-        weight = ref()
-        if weight is None or weight not in params or weight._grad is None:
-            continue
-        if _are_twins(weight._array, axis) and _are_twins(weight._grad._array, axis):
-            warn(
-                "equal weights",
-                f"All {weight.shape[axis]} units of {recent.name_of([weight])} started with the "
-                "same weights. They get the same gradients, so they can never differ, and the "
-                "layer acts as one unit. Start the weights at random, as layers do by default.",
-                place,
-            )
-            return
-
-
-def _are_twins(weight: Any, axis: Any) -> bool:
-    units = np.moveaxis(weight, axis, 0)
-    if len(units) < 2:
-        return False
-    slack = 1e-5 * np.abs(units[0]).max(initial=0)
-    return all(np.abs(unit - units[0]).max(initial=0) <= slack for unit in units[1:])

@@ -20,13 +20,22 @@ def findings_in(history: History, target_loss: float | None) -> dict[str, str]:
     if len(train) < _FEWEST_EPOCHS:
         return {"too short": f"{len(train)} epochs are too few to read."}
 
+    if np.ptp(np.append(train, start)) <= 1e-5 * abs(start):
+        return {
+            "rate too low": f"The training loss has not moved from {start:.3g}. Unless the model "
+            "was trained already, raise the learning rate a hundredfold."
+        }
+
     findings = {}
     gain, half = start - train[-1], train[len(train) // 2 :]
     late_gain = half[0] - half[-1]
     # Jumps are judged against all that was learned, since a loss near 0 always jitters.
     jumps = np.diff(half).clip(min=0).mean()
     is_jumpy = jumps > 0.02 * max(start - train.min(), 0) and jumps > 0.02 * abs(half.mean())
-    is_crawling = 0 < gain < 0.5 * abs(start) and late_gain > 0.3 * gain and not is_jumpy
+    is_slow = 0 < gain < 0.5 * abs(start) and late_gain > min(0.3 * gain, 0.05 * abs(start))
+    misses_target = target_loss is not None and train.min() > target_loss
+    is_falling = half[len(half) // 2] - half[-1] > 0.05 * abs(half[-1]) and late_gain > 10 * jumps
+    is_crawling = (is_slow or (misses_target and is_falling)) and not is_jumpy
     if is_jumpy:
         findings["rate too high"] = (
             "The training loss jumps up and down, and does not settle. Lower the learning rate, "
@@ -50,7 +59,7 @@ def findings_in(history: History, target_loss: float | None) -> dict[str, str]:
                 f"loss was lowest at epoch {best} ({val[best]:.3g}) and ended at {val[-1]:.3g}. "
                 "Get more data, add l2 or dropout, use a smaller model, or stop early."
             )
-    if target_loss is not None and train.min() > target_loss and not (is_jumpy or is_crawling):
+    if misses_target and not (is_jumpy or is_crawling):
         findings["underfitting"] = (
             f"High bias. Even the training loss stays at {train.min():.3g}, above the target of "
             f"{target_loss:.3g}. Use a larger model, better features or a weaker penalty. More "
