@@ -55,3 +55,25 @@ def test_the_models_have_the_outputs_that_their_losses_need():
 def test_an_mlp_takes_its_activation_in_any_form(activation):
     model = models.MLP(2, [3, 3], 1, activation=activation)
     assert [type(layer) for layer in model.children()][1::2] == [nn.Tanh, nn.Tanh]
+
+
+@pytest.mark.parametrize("form", [lambda y: y, lambda y: np.eye(2)[y], pd.Series])
+def test_a_split_is_stratified_by_labels_in_any_form(form):
+    y = np.array([0] * 30 + [1] * 10)
+    for seed in range(5):
+        assert datasets.train_test_split(y, y, 0.2, stratify=form(y), seed=seed)[1].sum() == 2
+        assert datasets.train_test_split(y, form(y), 0.2, stratify=True, seed=seed)[1].sum() == 2
+
+
+def test_standardize_gives_one_array_for_one_and_keeps_a_blank_in_its_place():
+    for held in ([[1], [np.nan], [3]], pd.DataFrame({"a": [1, None, 3]}, dtype="Int64")):
+        np.testing.assert_array_equal(datasets.standardize(held), [[-1], [np.nan], [1]])
+
+
+def test_standardize_never_scales_a_column_by_the_mean_of_another():
+    frame = pd.DataFrame({"a": [1, 3], "b": [30, 10]})
+    assert np.array_equal(*datasets.standardize(frame, frame[["b", "a"]]))
+    with pytest.raises(ValueError, match="does not have its columns"):
+        datasets.standardize(frame, [[1], [2]])
+    with pytest.raises(ValueError, match=r"columns \['b'\]"):
+        datasets.standardize(frame.assign(b="red"))

@@ -16,7 +16,7 @@ SEED = 0
 RATES = {"too small": 0.005, "about right": 0.2, "too large": 1.1}
 
 area, price = tg.datasets.house_prices()
-(x,) = tg.datasets.standardize(area)
+x = tg.datasets.standardize(area)
 
 
 def costs_with(rate):

@@ -18,7 +18,7 @@ area = rng.uniform(1000, 3000, 100)
 bedrooms = rng.integers(1, 6, 100)
 price = 50 + 0.1 * area + 40 * bedrooms + rng.normal(0, 15, 100)
 raw = np.column_stack([area, bedrooms])
-(scaled,) = tg.datasets.standardize(raw)  # each column gets mean 0 and standard deviation 1
+scaled = tg.datasets.standardize(raw)  # each column gets mean 0 and standard deviation 1
 
 # %% [markdown]
 # Descent blows up once the rate passes 2 / (the cost's greatest curvature). To be fair to both

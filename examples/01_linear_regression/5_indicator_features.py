@@ -16,7 +16,7 @@ tg.manual_seed(SEED)
 
 X, species = tg.datasets.iris()
 length, width = X[:, :1], X[:, 1]
-(x,) = tg.datasets.standardize(length)
+x = tg.datasets.standardize(length)
 indicators = np.eye(3)[species]
 
 # %% [markdown]
