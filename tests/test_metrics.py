@@ -64,3 +64,19 @@ def test_the_confusion_matrix_follows_the_labels_given():
 def test_what_are_no_labels_is_refused(y_pred, cause):
     with pytest.raises(ValueError, match=cause):
         ours.accuracy([0, 1], y_pred)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@given(pairs_of(st.lists(st.integers(0, 1), min_size=3, max_size=3)))
+def test_rows_with_several_labels_agree_with_scikit_learn(pair):
+    assert ours.accuracy(*pair) == pytest.approx(theirs.accuracy_score(*pair))
+    for mine, other in RATES:
+        for average in ("macro", "micro", "weighted", None):
+            assert mine(*pair, average=average) == pytest.approx(other(*pair, average=average))
+
+
+def test_a_table_that_would_be_scored_cell_by_cell_is_refused():
+    with pytest.raises(ValueError, match="ravel"):
+        ours.accuracy([[0, 2]], [[0, 1]])
+    with pytest.raises(ValueError, match="argmax"):
+        ours.confusion_matrix([[0, 1]], [[0, 1]])

@@ -24,13 +24,14 @@ Average: TypeAlias = Literal["auto", "binary", "macro", "micro", "weighted"] | N
 
 
 def accuracy(y_true: Any, y_pred: Any) -> float:
-    """The share of labels that are right.
+    """The share of labels that are right. A row of 0s and 1s counts if all of it is right.
 
     >>> tg.metrics.accuracy(["cat", "dog", "dog", "dog"], ["cat", "cat", "dog", "dog"])
     0.75
     """
     truth, guess = _label_pair(y_true, y_pred)
-    return float(np.mean(truth == guess))
+    right = truth == guess
+    return float(np.mean(right.all(1) if truth.ndim == 2 else right))
 
 
 def error_rate(y_true: Any, y_pred: Any) -> float:
@@ -46,7 +47,10 @@ def confusion_matrix(y_true: Any, y_pred: Any, labels: Any = None) -> Array:
     >>> tg.metrics.confusion_matrix([0, 1, 1], [0, 0, 1]).tolist()
     [[1, 0], [1, 1]]
     """
-    classes, truth, guess = _numbered(y_true, y_pred)
+    truth, guess = _label_pair(y_true, y_pred)
+    if truth.ndim == 2:
+        raise ValueError("A confusion matrix needs one label a row. For one-hot rows, `argmax(1)`.")
+    classes, truth, guess = _numbered(truth, guess)
     size = len(classes) + 1  # the extra row and column are for a label that never occurs
     counts = np.bincount(truth * size + guess, minlength=size * size).reshape(size, size)
     wanted = classes if labels is None else np.asarray(labels).tolist()
@@ -101,14 +105,19 @@ def _hit_rate(
     y_true: Any, y_pred: Any, average: Average, pos_label: Any, share_of_actual: float
 ) -> Any:
     """Hits, divided by a blend of how often a class occurs and how often it is predicted."""
-    classes, truth, guess = _numbered(y_true, y_pred)
-    hits, actual, predicted = (
-        np.bincount(rows, minlength=len(classes)) for rows in (truth[truth == guess], truth, guess)
-    )
+    truth, guess = _label_pair(y_true, y_pred)
+    if truth.ndim == 2:  # each column is a class, and a row may be in several
+        classes = list(range(truth.shape[1]))
+        hits, actual, predicted = (marks.sum(0) for marks in (truth * guess, truth, guess))
+    else:
+        classes, truth, guess = _numbered(truth, guess)
+        groups = (truth[truth == guess], truth, guess)
+        hits, actual, predicted = (np.bincount(rows, minlength=len(classes)) for rows in groups)
     chances = share_of_actual * actual + (1 - share_of_actual) * predicted
     each = hits / np.where(chances > 0, chances, 1)
     if average == "auto":
-        average = "macro" if len(classes) > 2 and pos_label is None else "binary"
+        is_many = len(classes) > 2 or truth.ndim == 2
+        average = "macro" if is_many and pos_label is None else "binary"
     if average == "binary":
         positive = _positive_class(classes, pos_label)
         return float(each[classes.index(positive)]) if positive in classes else 0.0
@@ -117,7 +126,7 @@ def _hit_rate(
     if average not in ("macro", "micro", "weighted"):
         raise ValueError(f"average is binary, macro, micro, weighted or None, not {average!r}.")
     weights = {"macro": None, "micro": chances, "weighted": actual}[average]
-    return float(np.average(each, weights=weights))
+    return float(np.average(each, weights=weights)) if hits.any() else 0.0
 
 
 def _positive_class(classes: list[Any], pos_label: Any) -> Any:
@@ -134,9 +143,8 @@ def _positive_class(classes: list[Any], pos_label: Any) -> Any:
     return positive
 
 
-def _numbered(y_true: Any, y_pred: Any) -> tuple[list[Any], Array, Array]:
+def _numbered(truth: Array, guess: Array) -> tuple[list[Any], Array, Array]:
     """The sorted classes, and both sets of labels as positions among them."""
-    truth, guess = _label_pair(y_true, y_pred)
     classes, numbers = np.unique(np.concatenate([truth, guess], axis=None), return_inverse=True)
     return classes.tolist(), numbers[: truth.size], numbers[truth.size :]
 
@@ -144,6 +152,11 @@ def _numbered(y_true: Any, y_pred: Any) -> tuple[list[Any], Array, Array]:
 def _label_pair(y_true: Any, y_pred: Any) -> tuple[Array, Array]:
     truth, guess = _pair(y_true, y_pred)
     for name, labels in (("y_true", truth), ("y_pred", guess)):
+        if labels.ndim == 2 and not np.isin(labels, (0, 1)).all():
+            raise ValueError(
+                f"{name} has several values in a row, so they must be 0 or 1, with a column for "
+                "each class. Take `argmax(1)` of scores, or `ravel()` to score each label alone."
+            )
         if labels.dtype.kind == "f" and (labels != labels.round()).any():
             raise ValueError(
                 f"{name} must hold class labels, but has {labels[labels != labels.round()][0]}. "
