@@ -6,7 +6,7 @@ import pytest
 
 import tinygrad_edu as tg
 from tests.training.helpers import classifier, weights
-from tinygrad_edu import optim
+from tinygrad_edu import nn, optim
 from tinygrad_edu.utils.data import DataLoader, TensorDataset
 
 IRIS = tg.datasets.iris()
@@ -52,6 +52,8 @@ def test_a_checkpoint_is_neither_overwritten_nor_used_by_another_run(tmp_path):
         trainer(checkpoint=path).fit(IRIS[0] * 2, IRIS[1], resume=True)
     with pytest.raises(ValueError, match="differed in: batch_size, model"):
         trainer(checkpoint=path, batch_size=8, hidden=[9]).fit(*IRIS, resume=True)
+    with pytest.raises(ValueError, match="differed in: loss"):
+        trainer(checkpoint=path, loss=nn.NLLLoss()).fit(*IRIS, resume=True)
     assert path.read_bytes() == before
 
 

@@ -1,6 +1,7 @@
 """Data as people hold it, and data that must be refused."""
 
 import copy
+import textwrap
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ import tinygrad_edu as tg
 from tests.training.helpers import classifier, line, regressor, weights
 from tinygrad_edu import nn, optim
 from tinygrad_edu.nn import functional as F
+from tinygrad_edu.utils.data import DataLoader
 
 X, Y = tg.datasets.iris()
 X = (X * 10).round()
@@ -182,6 +184,9 @@ FRAME = pd.DataFrame(X, columns=NAMES)
         (FRAME.assign(b=pd.Timestamp(0)), Y, r"Column 'b'.*Timestamp"),
         ([[1, 2, 3, 4], [1]], [0, 1], "differ in length"),
         (X[:0], Y[:0], "empty"),
+        (FRAME[[]], Y, "no columns.*sep="),
+        (FRAME.reindex(range(151)), [*Y, 0], "row 150.*row is empty"),
+        (X, pd.Series([np.nan] * 150), "whole column is empty"),
         (X, Y[:-1], "150 rows, but y has 149"),
         (X, np.arange(150) % 4, "4 classes.*only 3 outputs"),
         (X, Y + 0.5, "not class labels"),
@@ -209,6 +214,7 @@ def test_bad_data_is_refused_before_a_weight_changes(X, y, cause):
         ("max_epochs", 0),
         ("patience", -1),
         ("split", "random"),
+        ("mode", "max"),
         ("monitor", "accuracy"),
         ("compile", "yes"),
     ],
@@ -230,3 +236,68 @@ def test_parts_that_do_not_belong_together_are_refused():
         classifier(loss=nn.MSELoss()).fit(X, Y)
     with pytest.raises(TypeError, match="targets are missing"):
         classifier().fit(X)
+
+
+def with_blank(values):
+    return [*values[:-1], None]
+
+
+@pytest.mark.parametrize(
+    "X, y, cause",
+    [
+        (FRAME.assign(b=pd.array(with_blank([1, 2] * 74 + [None] * 2), "Int64")), Y, "blank"),
+        (FRAME.assign(e=np.nan), Y, "column is empty"),
+        (spoiled(None, object).tolist(), Y, "blank"),
+        (FRAME.assign(b=pd.array([None, *"1" * 148, "?"], "string")), Y, r"'\?' at row 149"),
+        (FRAME.assign(b="red"), Y, "categories"),
+        (FRAME.assign(b=pd.Timestamp(0)), Y, "Timestamp"),
+        (FRAME, pd.DataFrame({"species": with_blank(SPECIES[Y])}), "blank"),
+        (X, with_blank(SPECIES[Y]), "blank"),
+        (X, [*SPECIES[Y][:-1], "setosa "], "'setosa' and 'setosa '"),
+        (X, [*SPECIES[Y][:-1], "Setosa"], "'Setosa' and 'setosa'"),
+        (X, ["a", "b", "\xe9"] * 49 + ["e\u0301"] * 3, "spelled in two ways"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_the_lines_that_an_error_shows_mend_the_data(X, y, cause):
+    names = {"X": copy.deepcopy(X), "y": y, "np": np, "pd": pd}
+    with pytest.raises(ValueError, match=cause):
+        fitted(X, y)
+    for _ in range(2):  # converting text may leave blanks to fill
+        try:
+            fitted(names["X"], names["y"])
+        except ValueError as error:
+            exec(textwrap.dedent(str(error).split(":\n", 1)[1]), names)
+    assert len(fitted(names["X"], names["y"]).classes) == 3
+
+
+def test_the_rows_of_a_frame_and_its_target_columns_are_matched_by_name():
+    trainer = fitted(FRAME, FRAME[["a", "b"]], n_out=2, loss=nn.MSELoss())
+    assert trainer.evaluate(FRAME, FRAME[["b", "a"]]) == trainer.evaluate(FRAME, X[:, :2])
+    assert np.array_equal(trainer.predict([FRAME.iloc[0][::-1]]), trainer.predict(X[:1]))
+
+
+def test_a_model_that_does_not_fit_the_frame_shows_its_columns():
+    with pytest.raises(RuntimeError, match=r"shape \[150, 5\] and the columns \['index', 'a'"):
+        fitted(FRAME.reset_index(), Y)
+
+
+def test_examples_that_make_no_batches_are_refused():
+    examples = list(zip(X, Y, strict=True))
+    with pytest.raises(TypeError, match="single examples"):
+        classifier().fit(examples)
+    with pytest.raises(ValueError, match="drop_last"):
+        classifier().fit(DataLoader(examples, 128, drop_last=True))
+
+
+def test_splitting_a_loader_leaves_batch_norm_no_lone_row():
+    model = nn.Sequential(nn.BatchNorm1d(4), nn.Linear(4, 3))
+    sgd = optim.SGD(model.parameters())
+    trainer = tg.Trainer(model, nn.CrossEntropyLoss(), sgd, max_epochs=1, progress=False)
+    history = trainer.fit(DataLoader(list(zip(X, Y, strict=True)), 17))
+    assert (history.train_rows, history.val_rows) == (119, 31)
+
+
+def test_validation_data_may_be_a_list_of_rows_and_their_labels():
+    history = classifier(max_epochs=1).fit(X, Y, validation_data=[list(X[:7]), list(Y[:7])])
+    assert history.val_rows == 7

@@ -136,3 +136,22 @@ def test_a_wobble_from_a_start_near_zero_is_no_divergence():
     history = tg.Trainer(model, nn.MSELoss(), adam, patience=2, progress=False).fit(X, y)
     assert max(history.train_loss) > 1e4 * history.start["train"]
     assert history.best_epoch is None
+
+
+@pytest.mark.parametrize("target", [0, 1e-6])
+def test_a_wobble_on_tiny_targets_is_no_divergence(target):
+    X, y = line()
+    trainer = regressor(max_epochs=30)
+    trainer.fit(X, y * target)
+    trainer.optimizer, trainer.patience = optim.Adam(trainer.model.parameters(), lr=0.05), 1
+    history = trainer.fit(X, y * target)
+    assert history.train_metrics["loss"][-1] > 1e4 * history.start["train"]
+
+
+def test_a_run_that_ends_very_far_up_has_diverged_even_if_it_is_falling():
+    trainer = regressor(batch_size=None, validation_split=0, max_epochs=6)
+    trainer.optimizer = optim.SGD(trainer.model.parameters(), lr=1e4)
+    trainer.on_epoch_end = lambda history: trainer.optimizer.param_groups[0].update(lr=0.01)
+    with pytest.raises(DivergenceError):
+        trainer.fit(*line())
+    assert trainer.history.train_loss[-1] < trainer.history.train_loss[1]

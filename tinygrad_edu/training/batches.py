@@ -77,6 +77,11 @@ class Loaded:
                 self.kept.append(batch)
             if len(self.kept) > 1 and sum(len(y) for _, y in self.kept) > MEASURED_ROWS:
                 self.kept, stride = self.kept[::2], 2 * stride
+        if not self.rows:
+            raise ValueError(
+                "The loader gave no batches. With drop_last=True, batch_size can be at most the "
+                "number of rows that are left after the validation split."
+            )
 
     def __len__(self) -> int:
         return self.rows
@@ -97,6 +102,11 @@ def fields_of(batch: Any) -> list[Any]:
         raise TypeError(
             "Pass X and y, or a DataLoader whose batches are (inputs, targets). "
             f"This gave {type(batch).__name__} for a batch."
+        )
+    if np.isscalar(batch[-1]) or getattr(batch[-1], "ndim", None) == 0:
+        raise TypeError(
+            "These are single examples, and the Trainer needs batches of them. "
+            "Pass `DataLoader(examples, batch_size=32, shuffle=True)`."
         )
     return list(batch)
 

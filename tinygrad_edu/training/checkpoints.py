@@ -11,6 +11,7 @@ from tinygrad_edu.training.batches import Rows
 from tinygrad_edu.training.compiled import require_compilable
 from tinygrad_edu.training.history import History
 from tinygrad_edu.training.run import Run
+from tinygrad_edu.training.scoring import name_of
 from tinygrad_edu.training.stopping import EarlyStopping, copy_weights, restore_weights
 
 FORMAT = 1
@@ -61,9 +62,8 @@ class Checkpoints:
             raise ValueError(
                 f"{self.path} is of format {version}. Upgrade tinygrad_edu to read it."
             )
-        if changed := [
-            key for key, now in self.identity.items() if state["identity"].get(key) != now
-        ]:
+        saved = state["identity"]
+        if changed := [key for key, now in self.identity.items() if saved.get(key, now) != now]:
             raise ValueError(
                 f"{self.path} is from another run, which differed in: {', '.join(changed)}. "
                 "To start afresh, choose another file or delete this one."
@@ -79,6 +79,7 @@ def _identity(run: Run) -> dict[str, Any]:
             digest.update(array.tobytes())
     return {name: float(getattr(options, name) or 0) for name in _FIXED_OPTIONS} | {
         "model": [[name, [*w.shape], w.dtype.name] for name, w in run.stopping.weights.items()],
+        "loss": name_of(options.loss),
         "optimizer": type(options.optimizer).__name__,
         "scheduler": type(options.scheduler).__name__,
         "monitor": [run.monitor, run.sign],

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import reprlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -33,6 +34,7 @@ class Coding:
                 with evaluating(model):
                     output = model(*map(self._as_argument, sample))
             except (RuntimeError, IndexError, TypeError) as problem:
+                problem.add_note(_describe(inputs, features.names))
                 problems.append(problem)
                 continue
             _require_row_for_row(output, len(sample[0]))
@@ -71,6 +73,13 @@ class Coding:
         if isinstance(value, Tensor) and value.is_floating_point():
             return wrap(value._array.astype(self.float_dtype, copy=False))
         return value
+
+
+def _describe(inputs: Array, names: list[Any] | None) -> str:
+    columns = f" and the columns {reprlib.repr(names)}" if names else ""
+    return (
+        f"The model was tried on the first rows of X, which has shape {[*inputs.shape]}{columns}."
+    )
 
 
 def inputs_of(batch: Any) -> list[Any]:

@@ -27,10 +27,12 @@ def keeps_growing(start: float, losses: list[float], usual_loss: float, has_ende
 
     A start near 0 is easy to exceed, so `usual_loss`, that of an untrained model, is the least
     that counts as a start. While the run goes on it may yet recover, so then it takes more.
+    A run that ends very far up has diverged whichever way its last epochs went.
     """
-    recent, scale = [start, *losses[-_TREND - 1 :]][-_TREND - 1 :], max(abs(start), usual_loss)
+    recent = [start, *losses[-_TREND - 1 :]][-_TREND - 1 :]
+    scale = max(abs(start), usual_loss)
     if has_ended:
-        return recent[-1] > _FAR * scale and recent[-1] > recent[0]
+        return recent[-1] > (_FAR if recent[-1] > recent[0] else _VERY_FAR) * scale
     rising = len(recent) > _TREND and all(a < b for a, b in pairwise(recent))
     return rising and recent[-1] > _VERY_FAR * scale
 

@@ -20,6 +20,8 @@ class Features:
     def encode(self, X: Any, what: str = "X") -> Array:
         if self.names and tables.column_names(X):
             X = tables.in_order(X, self.names, what)
+        elif self.names and isinstance(X, list) and all(hasattr(row, "iloc") for row in X):
+            X = [tables.in_order(row.to_frame().T, self.names, what).iloc[0] for row in X]
         if self.dtype.kind == "i":
             return _as_indices(X, what)
         array = tables.as_numbers(X, what, self.dtype)

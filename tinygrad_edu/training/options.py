@@ -97,6 +97,8 @@ class Options:
             raise ValueError("The scheduler belongs to another optimizer.")
         if self.scheduler is not None and not hasattr(self.scheduler, "step"):
             raise TypeError(f"scheduler must come from optim.lr_scheduler, not {self.scheduler!r}.")
+        if not isinstance(self.checkpoint, str | os.PathLike | None):
+            raise TypeError(f"checkpoint must be the path of a file, not {self.checkpoint!r}.")
         if self.on_epoch_end is not None and not callable(self.on_epoch_end):
             raise TypeError("on_epoch_end must be a function, which is given the history.")
 
@@ -113,6 +115,11 @@ class Options:
         name = names[self.monitor] if callable(self.monitor) else self.monitor
         if name != "loss" and name not in metrics:
             raise ValueError(f"monitor must be one of {['loss', *metrics]}, not {name!r}.")
+        if name == "loss" and self.mode == "max":
+            raise ValueError(
+                "mode='max' would keep the epoch with the highest loss. Name the metric to "
+                "watch too, as in monitor=tg.metrics.accuracy."
+            )
         if self.mode is not None:
             return name, -1 if self.mode == "max" else 1
         return name, 1 if name == "loss" else _direction_of(name, metrics[name])

@@ -24,9 +24,9 @@ Examples = Rows | Loaded
 
 def unpack(data: Any) -> tuple[Any, Any]:
     """`validation_data` as (X, y), or as (loader, None)."""
-    if is_loader(data) and not (
-        len(data) == 2 and isinstance(data, list) and np.ndim(data[1][0]) == 0
-    ):
+    # [a list of arrays, their labels] begins as a list of two batches does.
+    could_be_pair = isinstance(data, list) and len(data) == 2
+    if is_loader(data) and not (could_be_pair and np.ndim(data[1][0]) == 0):
         return data, None
     if not isinstance(data, tuple | list) or len(data) != 2:
         raise TypeError("validation_data must be a pair (X, y) or a DataLoader.")
@@ -84,9 +84,13 @@ def training_and_validation(
     if isinstance(train, Rows):
         train.batch_size = min(options.batch_size or len(train), len(train))
         train.shuffle = options.shuffle
-        # Batch norm cannot train on a batch of one.
-        train.join_lone_row = any("BatchNorm" in type(m).__name__ for m in options.model.modules())
+        train.join_lone_row = _needs_two_rows(options)
     return train, held_out
+
+
+def _needs_two_rows(options: Options) -> bool:
+    """Batch norm cannot train on a batch of one."""
+    return any("BatchNorm" in type(module).__name__ for module in options.model.modules())
 
 
 def _split(options: Options, coding: Coding, targets: Array) -> tuple[Array, Array]:
@@ -118,10 +122,10 @@ def _split_loader(options: Options, coding: Coding, loader: Any) -> list[Iterabl
     targets = all_targets(DataLoader(loader.dataset, **same))
     if len(targets) != len(loader.dataset):  # sequences of different lengths have no one class
         targets = np.resize(targets, (len(loader.dataset), *targets.shape[1:]))
-    train, held_out = (
-        Subset(loader.dataset, rows.tolist())
-        for rows in _split(options, coding, coding.task.encode(targets))
-    )
+    kept, held = (rows.tolist() for rows in _split(options, coding, coding.task.encode(targets)))
+    if len(kept) % loader.batch_size == 1 and _needs_two_rows(options) and not loader.drop_last:
+        held.insert(0, kept.pop())  # our split left this row alone in the last batch
+    train, held_out = Subset(loader.dataset, kept), Subset(loader.dataset, held)
     shuffle, generator = sampler is RandomSampler, loader.generator
     return [
         DataLoader(train, shuffle=shuffle, drop_last=loader.drop_last, generator=generator, **same),

@@ -44,6 +44,11 @@ def as_array(data: Any, what: str) -> Array:
         array = np.array(data, object)  # NumPy would turn the numbers among text into text
     if array.ndim == 0 and not isinstance(array.item(), Number):
         raise TypeError(f"{what} must be a list, an array, a tensor or a frame, not {type(data)}.")
+    if column_names(data) == [] and len(data):
+        raise ValueError(
+            f"{what} has no columns. If the file was read as one column, give `pd.read_csv` its "
+            "separator, as with sep=';'."
+        )
     if array.size == 0:
         raise ValueError(f"{what} is empty: its shape is {list(array.shape)}.")
     return np.atleast_1d(array)
@@ -75,18 +80,45 @@ def _column_as_numbers(frame: Any, position: int, what: str) -> Array:
     column = frame.iloc[:, position]
     if column.dtype.kind in "biuf":
         return column.to_numpy(np.float64, na_value=np.nan)  # type: ignore[no-any-return]
-    name = frame.columns[position]
     values = as_array(column, what)
-    if values.dtype.kind in "mM" or (stray := _first_non_number(values)) is not None:
-        example = column.iloc[0] if values.dtype.kind in "mM" else values[stray]
-        raise ValueError(
-            f"Column {name!r} of {what} holds {_kind_of(example)}, such as {example!r}, and a "
-            f"model needs numbers. If these are categories, encode them:\n"
-            f"    {what} = pd.get_dummies({what}, columns=[{name!r}])\n"
-            f"If they are meant as numbers, convert them:\n"
-            f"    {what}[{name!r}] = pd.to_numeric({what}[{name!r}], errors='coerce')"
-        )
+    if (stray := _first_non_number(values)) is not None:
+        raise ValueError(_not_numbers(frame, position, stray[0], what))
     return values.astype(np.float64)
+
+
+def _not_numbers(frame: Any, position: int, row: int, what: str) -> str:
+    """Say what a column holds, and give the line that suits it."""
+    name, column = frame.columns[position], frame.iloc[:, position]
+    target = f"{what}[{name!r}]"
+    unreadable = np.flatnonzero(column.notna() & ~np.array([*map(_reads_as_number, column)]))
+    row = unreadable[0] if len(unreadable) else row
+    if column.dtype.kind in "mM":
+        unit = "days" if column.dtype.kind == "m" else "year"
+        fix = f"Take a number from them, such as:\n    {target} = {target}.dt.{unit}"
+    elif len(unreadable) < column.count() / 2:
+        fix = (
+            "Convert it, which leaves a blank where there is no number:\n"
+            f"    {target} = pd.to_numeric({target}, errors='coerce')"
+        )
+    else:
+        fix = (
+            "If these are numbers, tell `pd.read_csv` how they are written (`sep`, `decimal`, "
+            "`thousands`, `skiprows`). If they are categories, encode them:\n"
+            f"    {what} = pd.get_dummies({what}, columns=[{name!r}])"
+        )
+    example = column.iloc[row]
+    return (
+        f"Column {name!r} of {what} holds {_kind_of(example)}, such as {example!r} at "
+        f"{_where((row,), column)}, and a model needs numbers. {fix}"
+    )
+
+
+def _reads_as_number(value: Any) -> bool:
+    try:
+        float(value)
+    except (TypeError, ValueError):
+        return False
+    return True
 
 
 def _without_objects(array: Array, what: str) -> Array:
@@ -132,16 +164,32 @@ def _not_finite(data: Any, what: str, position: Any, value: float, dtype: np.dty
         return f"{what} has {value} at {where}, which is too large for {dtype}. Scale it down."
     if np.isinf(value):
         return f"{what} has an infinity ({value}) at {where}. Replace it, or drop that row."
-    is_pandas = hasattr(data, "iloc")
+    return f"{what} has a blank (NaN) at {where}. {_fix_for_blanks(data, what, position)}"
+
+
+def _fix_for_blanks(data: Any, what: str, position: tuple[int, ...]) -> str:
+    if getattr(data, "ndim", 0) == 1 and hasattr(data, "iloc") and not data.count():
+        return "The whole column is empty. Is it the one that you meant?"
     if what.startswith("y"):
-        known = f"{what}.notna()" if is_pandas else f"~np.isnan({what})"
-        fix = f"A target cannot be guessed, so drop such rows:\n    X, y = X[{known}], y[{known}]"
-    elif is_pandas:
-        fix = f"Fill the blanks, as with the median:\n    {what} = {what}.fillna({what}.median())"
-    else:
-        line = f"{what} = np.where(np.isnan({what}), np.nanmedian({what}, axis=0), {what})"
-        fix = f"Fill the blanks, as with the median:\n    {line}"
-    return f"{what} has a blank (NaN) at {where}. {fix}"
+        X, values = "X" + what[1:], f"np.asarray({what})"
+        known = f"pd.notna({values})" + (".all(axis=1)" if len(position) > 1 else "")
+        rows = f"{X}[known], {what if hasattr(data, 'shape') else values}[known]"
+        return (
+            "A target cannot be guessed, so drop such rows:\n"
+            f"    known = {known}\n    {X}, {what} = {rows}"
+        )
+    if not hasattr(data, "iloc"):
+        lines = [
+            f"np.array({what}, dtype=float)",
+            f"np.where(np.isnan({what}), np.nanmedian({what}, axis=0), {what})",
+        ]
+    elif len(position) > 1 and not data.iloc[:, position[1]].count():
+        return f"That column is empty, so drop it:\n    {what} = {what}.dropna(axis=1, how='all')"
+    elif len(position) > 1 and data.shape[1] > 1 and not data.iloc[position[0]].count():
+        return "That row is empty. Leave such rows out with `pd.read_csv(...).dropna(how='all')`."
+    else:  # a column of whole numbers has no room for a median such as 2.5
+        lines = [f"{what}.astype(float)", f"{what}.fillna({what}.median())"]
+    return "Fill the blanks, as with the median:" + "".join(f"\n    {what} = {x}" for x in lines)
 
 
 def as_labels(data: Any, what: str) -> Array:

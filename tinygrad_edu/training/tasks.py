@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import unicodedata
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -31,10 +32,11 @@ class Task:
         self.dtype, self.row_shape = output.dtype, output.shape[1:]
         given = () if y is None else tables.as_array(y, "y").shape[1:]
         self.is_flat = self.row_shape in ((), (1,)) and given == ()
+        self.names = tables.column_names(y)
 
     def encode(self, y: Any, what: str = "y") -> Array:
         """The targets as the loss takes them."""
-        return self._shaped(tables.as_numbers(y, what, self.dtype), what)
+        return self._shaped(tables.as_numbers(self._in_order(y), what, self.dtype), what)
 
     def truth(self, targets: Array) -> Array:
         """Encoded targets, turned back into what the user gave."""
@@ -51,9 +53,15 @@ class Task:
         raise TypeError("Only a model trained with a classification loss gives probabilities.")
 
     def usual_loss(self, targets: Array) -> float:
-        """About what a model that has learned nothing would lose."""
-        sizes = np.abs(targets, dtype=np.float64)
-        return float(max(np.mean(sizes**2), np.mean(sizes)))
+        """About what a model that has learned nothing would lose. Its outputs are near ±1."""
+        return max(float(np.mean(np.square(targets, dtype=np.float64))), 1.0)
+
+    def _in_order(self, y: Any) -> Any:
+        """A frame of the first fit's target columns, in their first order."""
+        names = tables.column_names(y)
+        if self.names and names and set(names) == set(self.names):
+            return tables.in_order(y, self.names, "y")
+        return y
 
     def _shaped(self, targets: Array, what: str) -> Array:
         """Give the targets the outputs' shape, so that [n] never broadcasts against [n, 1]."""
@@ -78,7 +86,7 @@ class TwoClasses(Task):
 
     def encode(self, y: Any, what: str = "y") -> Array:
         if self.classes is not None:
-            numbers = _number(tables.as_labels(y, what), self.classes, what)
+            numbers = _number(tables.as_labels(self._in_order(y), what), self.classes, what)
             return self._shaped(numbers.astype(self.dtype), what)
         targets = super().encode(y, what)
         if targets.min() < 0 or targets.max() > 1:
@@ -95,9 +103,6 @@ class TwoClasses(Task):
     def probabilities(self, output: Tensor) -> Array:
         chance = self._chance(output)
         return np.column_stack([1 - chance, chance]) if self.is_flat else chance
-
-    def usual_loss(self, targets: Array) -> float:
-        return 1.0
 
     def _chance(self, output: Tensor) -> Array:
         return (output.sigmoid() if self.from_logits else output)._array
@@ -181,9 +186,8 @@ def _looks_like_classes(output: Array, y: Any) -> bool:
     if y is None or output.ndim < 2 or output.shape[1] < 2:
         return False
     labels = tables.as_labels(y, "y")
-    return labels.size * output.shape[1] == len(labels) * output[0].size and not _has_fractions(
-        labels
-    )
+    outputs_for_each_label = output[0].size * len(labels) / labels.size
+    return outputs_for_each_label == output.shape[1] and not _has_fractions(labels)
 
 
 def _squeezed(shape: Shape) -> Shape:
@@ -212,6 +216,8 @@ def _classes_among(labels: Array, outputs: int, limit: str) -> Array:
         wide_enough = np.promote_types(labels.dtype, np.min_scalar_type(outputs - 1))
         return np.arange(outputs).astype(wide_enough if outputs > 127 else labels.dtype)
     classes = np.unique(labels)
+    if classes.dtype.kind == "U":
+        _refuse_two_spellings(classes, ignore_case=len(classes) > outputs)
     if len(classes) > outputs:
         raise ValueError(
             f"y has {len(classes)} classes ({_some(classes)}), but the model {limit}. Give the "
@@ -220,6 +226,20 @@ def _classes_among(labels: Array, outputs: int, limit: str) -> Array:
     if len(classes) < 2:
         raise ValueError(f"y has only one class ({_some(classes)}), so there is nothing to learn.")
     return classes
+
+
+def _refuse_two_spellings(classes: Array, ignore_case: bool) -> None:
+    """Case may tell classes apart, as it does letters, so it is suspect only among too many."""
+    seen: dict[str, str] = {}
+    for label in classes.tolist():
+        tidy = unicodedata.normalize("NFC", label.lower() if ignore_case else label).strip()
+        if tidy and seen.setdefault(tidy, label) != label:
+            raise ValueError(
+                f"y has {len(classes)} classes, but {seen[tidy]!r} and {label!r} look like one "
+                "class spelled in two ways. Tidy the labels:\n"
+                f"    y = pd.Series(y).str.strip().str.normalize('NFC')"
+                f"{'.str.lower()' if ignore_case else ''}"
+            )
 
 
 def _number(labels: Array, classes: Array, what: str) -> Array:
