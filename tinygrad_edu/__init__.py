@@ -795,6 +795,7 @@ if _typing.TYPE_CHECKING:
     from tinygrad_edu import cuda as cuda
     from tinygrad_edu import datasets as datasets
     from tinygrad_edu import distributions as distributions
+    from tinygrad_edu import experiments as experiments
     from tinygrad_edu import metrics as metrics
     from tinygrad_edu import models as models
     from tinygrad_edu import training as training

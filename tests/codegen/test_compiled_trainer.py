@@ -5,6 +5,7 @@ import os
 import random
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -303,3 +304,31 @@ def test_the_cache_serves_other_processes_and_damage_to_it_changes_nothing(tmp_p
     data[len(data) // 2] ^= 1
     file.write_bytes(data)
     assert result(start()) == [losses, "True"]
+
+
+def test_runs_in_threads_trace_and_train_without_disturbing_each_other():
+    def trainers():
+        for seed in range(4):
+            tg.manual_seed(seed)
+            model = tg.models.MLP(2, [27], 2, activation=nn.Tanh, dropout=0.2)
+            options = {
+                "max_epochs": 4,
+                "batch_size": 9 + seed,
+                "progress": False,
+                "compile": seed > 0,
+            }
+            yield tg.Trainer(
+                model, nn.CrossEntropyLoss(), optim.SGD(model.parameters(), lr=0.05), **options
+            )
+
+    def losses(trainer):
+        return trainer.fit(*tg.datasets.moons()).val_loss
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            together = list(pool.map(losses, list(trainers())))
+    finally:
+        sys.setswitchinterval(interval)
+    assert together == list(map(losses, trainers()))

@@ -21,7 +21,9 @@ def run_demo(folder: Path) -> None:
     tg.manual_seed(0)
     model = tg.models.MLP(4, [6], 3, dropout=0.1)
     sgd = optim.SGD(optim.decay_groups(model, 1e-3), lr=0.05, momentum=0.9)
-    trainer = tg.Trainer(model, nn.CrossEntropyLoss(), sgd, metrics=[tg.metrics.accuracy])
+    trainer = tg.Trainer(
+        model, nn.CrossEntropyLoss(), sgd, patience=25, metrics=[tg.metrics.accuracy]
+    )
     history = trainer.fit(X_train, y_train)
     print(history.stop_reason)
 
