@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+from PIL import Image
 from playwright.sync_api import sync_playwright
 
 import tinygrad_edu as tg
@@ -10,6 +11,7 @@ from tinygrad_edu import nn, optim
 from tinygrad_edu.nn import functional as F
 
 FOLDER = Path(__file__).parent
+LARGEST = (1600, 900)  # pixels
 
 
 def neuron():
@@ -27,7 +29,7 @@ def neuron():
 def page(walk):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        tab = browser.new_page(viewport={"width": 1000, "height": 640}, device_scale_factor=1.5)
+        tab = browser.new_page(viewport={"width": 1000, "height": 600}, device_scale_factor=1.5)
         tab.set_content(walk.html())
         tab.click("#backward")
         tab.click("#next", click_count=2)
@@ -60,8 +62,16 @@ def flow():
     tg.draw(loss, flow=True).save(FOLDER / "flow.png")
 
 
+def shrink(path):
+    picture = Image.open(path).convert("RGB")
+    picture.thumbnail(LARGEST, Image.Resampling.LANCZOS)
+    picture.quantize(256).save(path, optimize=True)
+
+
 if __name__ == "__main__":
     page(neuron())
     for picture in (mlp, loop, flow):
         tg.manual_seed(0)
         picture()
+    for path in FOLDER.glob("*.png"):
+        shrink(path)

@@ -4,7 +4,16 @@ import pytest
 from PIL import Image
 
 import tinygrad_edu as tg
-from tests.explain.helpers import AWKWARD_NAMES, SVG, boxes, frames, groups, texts, words
+from tests.explain.helpers import (
+    AWKWARD_NAMES,
+    SVG,
+    boxes,
+    crossed_labels,
+    frames,
+    groups,
+    texts,
+    words,
+)
 from tinygrad_edu import nn, optim
 from tinygrad_edu.explain import layout
 from tinygrad_edu.nn import functional as F
@@ -140,6 +149,39 @@ def test_a_loop_folds(steps):
     drawing = tg.draw(unrolled(steps))
     assert frames(drawing) == [f"× {steps}"] and fits_a_slide(drawing)
     assert {"h₀", f"h{steps}".translate(str.maketrans("03", "₀₃"))} <= set(boxes(drawing))
+
+
+def test_no_arrow_crosses_the_label_of_a_loop():
+    W, U, h = tg.ones(8, 8, requires_grad=True), tg.ones(3, 8, requires_grad=True), tg.zeros(8)
+    for x in tg.ones(30, 3):
+        h = tg.tanh(h @ W + x @ U)
+    drawing = tg.draw(h.sum())
+    assert crossed_labels(drawing) == []
+    assert boxes(drawing)["h₂₉"] == ["h₂₉", "from the", "round before"]
+
+
+@pytest.mark.parametrize("layer", [nn.RNN, nn.LSTM])
+def test_a_recurrent_layer_folds_whole_and_its_outputs_share_one_arrow(layer):
+    drawing = tg.draw(layer(3, 8)(tg.ones(30, 2, 3))[0].sum())
+    assert {frame for frame in frames(drawing) if "×" in frame} == {"× 30"}
+    assert len(groups(drawing, "edge")) < 30 and crossed_labels(drawing) == []
+
+
+def test_the_first_operand_stands_above_the_second():
+    x, w = tg.tensor(2.0), scalar(1.0)
+    found = groups(tg.draw(w * x), "node")
+    tops = {texts(group)[0]: float(group.find(f"{SVG}text").get("y")) for group in found}
+    assert tops["w"] < tops["x"]
+
+
+def test_weights_deep_in_the_users_own_objects_take_their_attributes_names():
+    class Neuron:
+        def __init__(self):
+            self.w, self.b = [scalar(1.0), scalar(2.0)], scalar(0.0)
+
+    layers = [[Neuron(), Neuron()]]
+    loss = sum(n.w[0] * n.w[1] + n.b for n in layers[0])
+    assert {"w₁", "w₄", "b₁", "b₂"} <= set(boxes(tg.draw(loss)))
 
 
 def test_a_stack_of_like_layers_folds_and_an_mlp_fits():

@@ -75,6 +75,26 @@ def test_stepping_forward_backward_and_through_the_update(show):
     assert page.inner_text("#counter") == "Backward: step 2 of 3"
 
 
+def test_a_lit_arrow_points_the_way_that_the_pass_goes(show):
+    page = show(neuron()[2].html())
+    head, line = page.locator(".edge.lit polygon:visible").first, page.locator(".edge.lit").first
+    page.click("#forward")
+    assert head.bounding_box()["x"] > line.bounding_box()["x"] + 10
+    page.keyboard.press("End"), page.keyboard.press("ArrowLeft")
+    assert page.locator(".edge.lit polygon:visible").count() == 1
+    assert head.bounding_box()["x"] < line.bounding_box()["x"] + 10
+
+
+def test_the_working_of_a_small_layer_needs_no_scrolling(show):
+    model = tg.models.MLP(2, [3], 2)
+    page = show(tg.Backprop(model(tg.randn(2, 2)).sum()).html())
+    page.click("#backward"), page.click("#next")
+    assert page.locator(".card").count() == 3
+    assert page.locator("#step").evaluate("step => step.scrollHeight <= step.clientHeight")
+    page.locator("summary").first.click()
+    assert page.locator("[data-row='local (Jacobian)']").first.is_visible()
+
+
 def test_play_moves_on_until_paused(show):
     page = show(neuron()[2].html())
     page.clock.install()

@@ -65,6 +65,31 @@ def test_the_local_derivative_is_the_jacobian_when_small(function):
     assert tg.allclose(edge.local, tg.autograd.functional.jacobian(function, x))
 
 
+def test_a_path_that_starts_with_a_digit_is_bracketed_in_formulas():
+    step = tg.Backprop(nn.Sequential(nn.Linear(1, 1))(tg.ones(1, 1))).next()
+    assert step.equation == "out = x @ (0.weight)ᵀ + (0.bias)" and "∂out/∂(0.bias)" in str(step)
+    assert step.edges[0].name == "0.weight"
+
+
+@pytest.mark.parametrize(
+    "shape, shapes", [((2,), "[4] ⊗ [2] = [4×2]"), ((5, 3, 2), "[5×4×3] @ [5×3×2] → [4×2]")]
+)
+def test_the_rule_of_a_layers_weight_fits_the_shape_of_its_input(shape, shapes):
+    assert shapes in str(tg.Backprop(nn.Linear(2, 4)(tg.ones(shape)).sum()).finish())
+
+
+def test_a_formula_leaves_out_the_weight_that_a_layer_lacks():
+    for layer in (nn.BatchNorm1d(2, affine=False), nn.LayerNorm(2, elementwise_affine=False)):
+        step = tg.Backprop(layer(leaf(3, 2)).sum()).finish()
+        assert "None" not in step.equation + step.edges[0].formula
+
+
+def test_a_write_says_where_it_went():
+    y, rows = leaf(2, 2) * 2, tg.tensor([1])
+    y[rows] = 5
+    assert tg.Backprop(y.sum()).steps[1].equation == "y = y₁, with values at [rows]"
+
+
 def test_a_large_jacobian_is_left_out():
     assert tg.Backprop(leaf(30, 30).softmax(1).sum()).finish().edges[0].local is None
 

@@ -30,10 +30,15 @@ class Box:
     inputs: list[Vertex] = field(default_factory=list)
     results: list[Vertex] = field(default_factory=list)  # the members that are used outside
     is_echo: bool = False  # it repeats a box that stands elsewhere, to spare a long arrow
+    is_carried: bool = False  # it echoes what the round before handed on
 
     @property
     def vertex(self) -> Vertex:
         return self.members[-1]
+
+    @property
+    def is_leaf(self) -> bool:
+        return self.is_echo or self.vertex.kind != "operation"
 
     @property
     def operation(self) -> str:
@@ -69,9 +74,8 @@ class Boxer:
                 boxes[id(vertex)] = Box([vertex], frames, inputs=list(vertex.operands.values()))
             else:
                 path = "" if isinstance(closed[1], Call) else self.paths.get(closed[1], "")
-                boxes.setdefault(id(closed), Box([], frames, closed[1], path)).members.append(
-                    vertex
-                )
+                box = boxes.setdefault(id(closed), Box([], frames, closed[1], path))
+                box.members.append(vertex)
         closed_boxes = [box for box in boxes.values() if box.closed is not None]
         for box in closed_boxes:
             box.inputs = _inputs_of(box)

@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tinygrad_edu.explain.boxes import Box, Frame, shared_frames
 from tinygrad_edu.explain.graph import Graph, Vertex
 
 _MOST_ARROWS_OUT = 6  # many long arrows from one box hide the picture, and can stall Graphviz
+_MOST_ARROWS_OUT_OF_DATA = 2  # no gradients meet there, so its arrows have less to tell
+_MOST_ARROWS_ALIKE = 2  # between one pair of boxes
 
 
 @dataclass(eq=False)
 class Arrow:
     source: Box
     target: Box
-    name: str  # of the value that it carries
-    is_loop: bool = False  # it leads into the next round of a repeat
 
 
 class Diagram:
@@ -26,9 +26,10 @@ class Diagram:
         self.arrows: list[Arrow] = []
         self.rows: dict[Box, int] = {}
         self._homes = {vertex: box for box in (*boxes, *stand_ins) for vertex in box.members}
+        self._carried: dict[Vertex, Box] = {}
+        self._order = {box: i for i, box in enumerate(boxes)}
         for box in boxes:
-            for vertex in box.inputs:
-                self._connect(vertex, box, box)
+            self._connect(box)
         self._connect_hidden_rounds()
         for root in graph.roots:
             self._homes.get(root) or self._add_leaf(root, ())
@@ -51,72 +52,73 @@ class Diagram:
         self.leaves.append(box)
         return box
 
-    def _connect(self, vertex: Vertex, user: Box, target: Box) -> None:
+    def _connect(self, box: Box) -> None:
+        sources = [self._source(vertex, box) for vertex in box.inputs]
+        if len(sources) > _MOST_ARROWS_ALIKE:  # as when the results of 30 folded rounds are joined
+            sources = [
+                source
+                for source, count in Counter(sources).items()
+                for _ in range(count if count <= _MOST_ARROWS_ALIKE else 1)
+            ]
+        self.arrows += [Arrow(source, box) for source in sources]
+
+    def _source(self, vertex: Vertex, user: Box) -> Box:
+        """The box from which an arrow brings a value to its user."""
         if vertex.kind != "operation":
-            leaf = self._homes.get(vertex) or self._add_leaf(vertex, target.frames)
-            leaf.frames = _frames_for_leaf(vertex, leaf.frames, target.frames)
+            leaf = self._homes.get(vertex) or self._add_leaf(vertex, user.frames)
+            if vertex.owned and _repeats(leaf) != _repeats(user):
+                self.leaves.append(Box([vertex], user.frames, is_echo=True))
+                return self.leaves[-1]
+            leaf.frames = _frames_for_leaf(vertex, leaf.frames, user.frames)
+            return leaf
         source = self._shown(self._homes[vertex])
-        is_loop = source is target or (
-            source.vertex.node is not None
-            and target.vertex.node is not None
-            and source.vertex.node.order > target.vertex.node.order
-        )
-        self.arrows.append(Arrow(source, target, vertex.name, is_loop))
+        if self._order[source] < self._order[user]:
+            return source
+        if vertex not in self._carried:  # an arrow back from `source` would cross all between
+            shared = user.frames[: shared_frames(source, user)]
+            depth = max(i for i, frame in enumerate(shared, 1) if frame.kind == "repeat")
+            self._carried[vertex] = Box([vertex], shared[:depth], is_echo=True, is_carried=True)
+            self.leaves.append(self._carried[vertex])
+        return self._carried[vertex]
 
     def _connect_hidden_rounds(self) -> None:
         """A hidden round adds only the arrows that the shown one lacks, such as the way in."""
         drawn = {(arrow.source, arrow.target) for arrow in self.arrows}
         for hidden in self._stand_ins:
-            target = self._shown(hidden)
-            for vertex, shown in zip(hidden.inputs, target.inputs, strict=True):
-                if vertex.kind != "operation" and shown.kind != "operation":
+            user = self._shown(hidden)
+            is_alike = len(hidden.inputs) == len(user.inputs)
+            for position, vertex in enumerate(hidden.inputs):
+                carried = self._carried.get(user.inputs[position]) if is_alike else None
+                target = carried or user
+                if vertex.kind == "operation":
+                    source = self._shown(self._homes[vertex])
+                    if _repeats(source) >= _repeats(target):
+                        continue  # it stays within the repeat
+                elif carried:  # what the first round starts from
+                    frames = carried.frames if vertex.kind == "constant" else ()
+                    source = self._homes.get(vertex) or self._add_leaf(vertex, frames)
+                else:
                     continue  # each round has a leaf of its own here, and one is shown
-                if (self.box_of(vertex), target) not in drawn:
-                    self._connect(vertex, hidden, target)
-                    source = self.arrows[-1].source
+                if (source, target) not in drawn:
                     drawn.add((source, target))
-                    if vertex.kind != "operation":  # it feeds the first round from outside
-                        source.frames = _outside_repeats(source.frames)
+                    self.arrows.append(Arrow(source, target))
 
-    def columns(self) -> dict[Box, int]:
-        """How far to the right each operation stands. Leaves stand just before their users."""
-        column = dict.fromkeys(self.operations, 1)
-        order = {box: i for i, box in enumerate(self.operations)}
-        gates = self.gates()
-        for arrow in sorted(self.arrows, key=lambda arrow: order[arrow.target]):
-            if not arrow.is_loop and arrow.source in column:
-                reach = column[arrow.source] + 1 + (arrow in gates)
-                column[arrow.target] = max(column[arrow.target], reach)
-        return column
-
-    def gates(self) -> dict[Arrow, tuple[Frame, ...]]:
-        """The arrows that enter a frame with leaves in it, each with that frame's path.
-
-        Graphviz would take them around the frame and across its label, so they are led through
-        an unseen point among the leaves.
-        """
-        forward = [arrow for arrow in self.arrows if not arrow.is_loop]
-        leaves = set(self.leaves)
-        depth: dict[Box, int] = {}  # how many frames a box shares with its nearest leaf
-        for arrow in forward:
-            if arrow.source in leaves:
-                depth[arrow.target] = max(depth.get(arrow.target, 0), _depth_shared(arrow))
-        entering = [a for a in forward if _depth_shared(a) < depth.get(a.target, 0)]
-        return {arrow: arrow.target.frames[: depth[arrow.target]] for arrow in entering}
-
-    def break_into_rows(self, count: int) -> None:
+    def break_into_rows(self, count: int, column: dict[Box, int]) -> None:
         """Cut into `count` rows of about equal length. An arrow between rows becomes an echo."""
-        column = self.columns()
-        length = (max(column.values(), default=1) - 1) // count + 1
+        first = min((column[box] for box in self.operations), default=0)
+        length = abs(first) // count + 1
         furthest = 0
         first_of_repeat: dict[Frame, int] = {}
         for box in self.operations:
-            furthest = max(furthest, column[box] - 1)
+            furthest = max(furthest, column[box] - first)
             repeat = next((frame for frame in box.frames if frame.kind == "repeat"), None)
             row = furthest // length
             is_short = repeat is not None and len(repeat.rounds[0]) <= length
             self.rows[box] = first_of_repeat.setdefault(repeat, row) if is_short else row  # type: ignore[arg-type]
         self.rows.update((leaf, 0) for leaf in self.leaves if not self.operations)
+        for arrow in self.arrows:
+            if arrow.source.is_carried:
+                self.rows.setdefault(arrow.source, self.rows[arrow.target])
         uses = Counter(source for source, _ in {(a.source, a.target) for a in self.arrows})
         has_arrow = set()
         echoes: dict[tuple[Box, Box], Box] = {}
@@ -124,19 +126,18 @@ class Diagram:
             source, target = arrow.source, arrow.target
             row = self.rows[target]
             is_far = self.rows.setdefault(source, row) != row
-            if is_far or (uses[source] > _MOST_ARROWS_OUT and source in has_arrow):
+            most = _MOST_ARROWS_OUT if source.vertex.needs_grad else _MOST_ARROWS_OUT_OF_DATA
+            if is_far or (uses[source] > most and source in has_arrow):
                 if (source, target) not in echoes:
-                    echo = echoes[source, target] = Box(
-                        [source.vertex], target.frames, is_echo=True
-                    )
+                    echo = replace(source, frames=target.frames, is_echo=True, inputs=[])
+                    echoes[source, target], self.rows[echo] = echo, row
                     self.leaves.append(echo)
-                    self.rows[echo] = row
-                arrow.source, arrow.is_loop = echoes[source, target], False
+                arrow.source = echoes[source, target]
             has_arrow.add(source)
 
 
-def _depth_shared(arrow: Arrow) -> int:
-    return shared_frames(arrow.source, arrow.target)
+def _repeats(box: Box) -> set[Frame]:
+    return {frame for frame in box.frames if frame.kind == "repeat"}
 
 
 def _frames_for_leaf(
@@ -150,8 +151,3 @@ def _frames_for_leaf(
             break
         shared.append(mine)
     return tuple(shared)
-
-
-def _outside_repeats(frames: tuple[Frame, ...]) -> tuple[Frame, ...]:
-    kinds = [frame.kind for frame in frames]
-    return frames[: kinds.index("repeat")] if "repeat" in kinds else frames

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from itertools import count
+from collections import Counter, defaultdict
+from itertools import count, pairwise
 from typing import Any
 
 import graphviz
 
 from tinygrad_edu.explain import labels
 from tinygrad_edu.explain.boxes import Box, Frame
+from tinygrad_edu.explain.columns import Columns, Gate
 from tinygrad_edu.explain.diagram import Arrow, Diagram
 from tinygrad_edu.explain.labels import FAINT, FONT, GRADIENT, INK, Look
 
@@ -28,7 +29,10 @@ def ids_of(diagram: Diagram) -> dict[Box | Arrow, str]:
 class DotWriter:
     def __init__(self, diagram: Diagram, look: Look) -> None:
         self.diagram, self.look, self.ids = diagram, look, ids_of(diagram)
-        self.cluster_numbers, self.gates = count(), diagram.gates()
+        self.cluster_numbers, self.columns = count(), Columns(diagram)
+        # To keep operands in order where they have other users too would tangle the arrows.
+        uses = Counter(arrow.source for arrow in diagram.arrows)
+        self.unordered = {arrow.target for arrow in diagram.arrows if uses[arrow.source] > 1}
         self.lit = {(diagram.box_of(result), operand) for result, operand in look.lit}
 
     def digraph(self) -> graphviz.Digraph:
@@ -40,20 +44,19 @@ class DotWriter:
             node_attr={"shape": "box", "margin": "0.03", "width": "0", "height": "0"},
             edge_attr={"color": FAINT, "penwidth": "1.4", "arrowsize": "0.8"},
         )
+        graph.graph_attr["newrank"] = "true"  # or each frame would choose its own columns
         for attributes in (graph.graph_attr, graph.node_attr, graph.edge_attr):
             attributes["fontname"] = FONT
         rows: dict[int, list[tuple[tuple[Frame, ...], Any]]] = defaultdict(list)
-        for box in diagram.leaves[::-1] + diagram.operations:  # so that a stands above b in a · b
+        for box in diagram.boxes:
             rows[diagram.rows[box]].append((box.frames, box))
-        for arrow, frames in self.gates.items():
-            rows[diagram.rows[arrow.target]].append((frames, arrow))
+        for arrow in diagram.arrows:
+            for gate in self.columns.gates(arrow):
+                rows[diagram.rows[arrow.target]].append((gate.frames, self._gate_id(arrow, gate)))
         for row in sorted(rows, reverse=True):  # Graphviz stacks them from the bottom up
-            if len(rows) == 1:
-                self._write(graph, rows[row], 0)
-            else:
-                with graph.subgraph(name=f"cluster_row{row}") as part:
-                    part.attr(peripheries="0", margin="14")
-                    self._write(part, rows[row], 0)
+            with graph.subgraph(name=f"cluster_row{row}") as part:
+                part.attr(peripheries="0", margin="14" if len(rows) > 1 else "0")
+                self._write(part, rows[row], 0)
         self._write_arrows(graph)
         graph.attr(label=f"<{labels.legend(self.look, kinds, diagram.graph.roots[0])}>")
         return graph
@@ -66,7 +69,7 @@ class DotWriter:
             elif isinstance(thing, Box):
                 self._write_box(graph, thing)
             else:
-                graph.node(self.ids[thing], "", shape="point", width="0.02", color=FAINT)
+                graph.node(thing, "", shape="point", width="0.02", color=FAINT)
         for frame, inside in framed.items():
             with graph.subgraph(name=f"cluster_{next(self.cluster_numbers)}") as part:
                 label = f"<{labels.frame_label(frame, self.look)}>"
@@ -83,37 +86,49 @@ class DotWriter:
             style = {"shape": "plain"}
         elif box.is_echo:
             style |= {"style": "dashed,filled", "fillcolor": labels.FILLS[vertex.kind]}
+            style["margin"] = "0.08,0.03"
         elif vertex.kind == "operation":
             style |= {"style": "rounded,filled", "margin": "0.06", "color": INK}
             style["penwidth"] = "3.5" if is_root or is_lit else "1.3"
         elif vertex.kind == "parameter":
             style |= {"color": "#1d7a4d", "penwidth": "2.5"}
-        if any(vertex.owned for vertex in box.inputs):
+        if box not in self.unordered or any(vertex.owned for vertex in box.inputs):
             style["ordering"] = "in"
         label = labels.box_label(box, self.look, is_root and not box.is_echo, is_lit)
         graph.node(self.ids[box], f"<{label}>", id=self.ids[box], **style)
 
+    def _gate_id(self, arrow: Arrow, gate: Gate) -> str:
+        return f"{self.ids[arrow]}_{len(gate.frames)}"
+
     def _write_arrows(self, graph: Any) -> None:
         lit = {(target, self.diagram.box_of(operand)) for target, operand in self.lit}
-        for arrow in sorted(self.diagram.arrows, key=self._height_at_target, reverse=True):
-            source, target, name = self.ids[arrow.source], self.ids[arrow.target], self.ids[arrow]
+        # Graphviz stacks the arrows into a box from the bottom up.
+        for arrow in sorted(self.diagram.arrows, key=_height_at_target)[::-1]:
             # A heavy arrow stays straight, so the main path is a line.
             is_main = arrow.source.vertex.kind in ("operation", "input")
-            style = {"weight": "8" if is_main else "1", "class": name}
-            if arrow.is_loop:
-                style |= {"style": "dashed", "constraint": "false"}
-                style["xlabel"] = f"<{labels.arrow_label(arrow.name)}>"
-            is_lit = (arrow.target, self.diagram.box_of(arrow.source.vertex)) in lit
-            if is_lit:
+            style = {"weight": "8" if is_main else "1", "class": self.ids[arrow]}
+            if (arrow.target, self.diagram.box_of(arrow.source.vertex)) in lit:
                 style |= {"color": GRADIENT, "penwidth": "3.5", "dir": "back"}
-            if arrow in self.gates:
-                graph.edge(source, name, **style | {"arrowhead": "none", "headclip": "false"})
-                source, style = name, style | {"arrowtail": "none", "tailclip": "false"}
-            graph.edge(source, target, **style)
+            self._write_arrow(graph, arrow, style)
 
-    def _height_at_target(self, arrow: Arrow) -> int:
-        """At a layer, the weight comes in from above, the data level, and the bias from below."""
-        if arrow in self.gates or arrow.source.is_echo:
-            return 1
-        first = next((v for v in arrow.target.inputs if v.owned), None)
-        return 0 if first in (None, arrow.source.vertex) else 2
+    def _write_arrow(self, graph: Any, arrow: Arrow, style: dict[str, str]) -> None:
+        """One edge for each stretch between its gates."""
+        stops = [
+            (self.ids[arrow.source], self.columns.of[arrow.source]),
+            *((self._gate_id(arrow, gate), gate.column) for gate in self.columns.gates(arrow)),
+            (self.ids[arrow.target], self.columns.of[arrow.target]),
+        ]
+        for (tail, left), (head, right) in pairwise(stops):
+            stretch = style | {"minlen": str(max(right - left, 0))}
+            if tail != stops[0][0]:
+                stretch |= {"arrowtail": "none", "tailclip": "false"}
+                stretch["class"] += " from-gate"
+            if head != stops[-1][0]:
+                stretch |= {"arrowhead": "none", "headclip": "false"}
+            graph.edge(tail, head, **stretch)
+
+
+def _height_at_target(arrow: Arrow) -> int:
+    """At a layer the weight comes in from above. The rest come in the formula's order."""
+    weight = next((vertex for vertex in arrow.target.inputs if vertex.owned), None)
+    return 0 if arrow.source.vertex is weight else 1

@@ -12,6 +12,7 @@ import graphviz
 
 from tinygrad_edu.explain import layout
 from tinygrad_edu.explain.boxes import Box, Boxer
+from tinygrad_edu.explain.columns import Columns
 from tinygrad_edu.explain.diagram import Diagram
 from tinygrad_edu.explain.dot import DotWriter
 from tinygrad_edu.explain.folding import fold
@@ -62,7 +63,7 @@ def best_picture(graph: Graph, plan: Plan, look: Look) -> Picture:
 
     def attempt(outline: tuple[list[Box], dict[Box, Box]], look: Look, rows: int) -> Picture:
         diagram = Diagram(graph, *outline)
-        diagram.break_into_rows(rows)
+        diagram.break_into_rows(rows, Columns(diagram).of)
         digraph = DotWriter(diagram, look).digraph()
         svg = layout.render(digraph.source, "svg", seconds=max(deadline - time.monotonic(), 0.5))
         tried.append(Picture(diagram, look, digraph, svg.decode()))
@@ -72,7 +73,7 @@ def best_picture(graph: Graph, plan: Plan, look: Look) -> Picture:
         for outline, is_folded in _outlines(graph, plan):
             if not plan.fit:
                 return attempt(outline, look, 1)
-            columns = max(Diagram(graph, *outline).columns().values(), default=0) + 1
+            columns = 1 - min(Columns(Diagram(graph, *outline)).of.values())
             rows = min(math.ceil(columns / _MOST_COLUMNS), _MOST_ROWS)
             # The flow view is there to compare the layers, so it hides them only if it must.
             is_folded = is_folded or (look.findings is not None and rows <= 3)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tinygrad_edu.core.base import Array
+from tinygrad_edu.explain import notation
 from tinygrad_edu.explain.boxes import Box, Frame, shared_frames
 
 _LONGEST_BLOCK = 500
@@ -37,8 +38,14 @@ def fold(boxes: list[Box], stand_ins: dict[Box, Box], most_boxes: int) -> list[B
 
 
 def _signature(box: Box) -> Any:
-    shapes = tuple(vertex.shape for vertex in box.inputs)
-    return box.operation, box.vertex.shape, shapes, len(box.frames), len(box.members)
+    """What the like boxes of two rounds share."""
+    if box.closed is None:
+        return box.operation, box.vertex.shape, len(box.frames), *(v.shape for v in box.inputs)
+    # A cell's first round makes its own state, and nothing may use all that its last round gives.
+    operands = [operand for member in box.members for operand in member.operands.values()]
+    weights = tuple(operand.shape for operand in operands if operand.kind == "parameter")
+    work = frozenset(map(notation.operation_name, box.members))
+    return box.operation, box.vertex.shape, len(box.frames), weights, work
 
 
 def _best_repeat(codes: Array) -> tuple[int, int, int]:

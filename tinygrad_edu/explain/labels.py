@@ -152,7 +152,9 @@ def box_label(box: Box, look: Look, is_root: bool, is_lit: bool) -> str:
         return _table([f"<td>{_font(vertex.name, VALUE, FONT_SIZE + 2)}</td>"])
     kind = "loss" if is_root else vertex.kind
     if box.is_echo:
-        return _table([f"<td>{_font(vertex.name)}</td>"], 'border="0" cellpadding="5"')
+        notes = ["from the", "round before"] if box.is_carried else []
+        lines = [_font(vertex.name), *(_font(note, FAINT, SMALL_FONT) for note in notes)]
+        return _table([f"<td>{line}</td>" for line in lines], 'border="0" cellpadding="3"')
     ink, faint = ("#ffffff", "#d5dae0") if is_root and not is_lit else (INK, FAINT)
     lines = [_font(line, ink, style="b" * (kind != "operation")) for line in heading_lines(box)]
     if subheading := _subheading(box, look):
@@ -161,10 +163,6 @@ def box_label(box: Box, look: Look, is_root: bool, is_lit: bool) -> str:
     rows = [f'<td cellpadding="5" bgcolor="{LIT if is_lit else FILLS[kind]}">{heading}</td>']
     rows += _number_rows(vertex, look) if look.findings is None else _flow_rows(box, look.findings)
     return _table(rows, 'border="0" cellpadding="3"')
-
-
-def arrow_label(name: str) -> str:
-    return _font(name, FAINT, SMALL_FONT + 1)
 
 
 def frame_label(frame: Frame, look: Look) -> str:

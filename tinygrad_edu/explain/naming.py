@@ -6,7 +6,7 @@ import bisect
 import dis
 import functools
 import sys
-from collections import Counter
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping
 from itertools import count, islice
 from types import CodeType, FrameType, ModuleType
@@ -24,8 +24,9 @@ Names: TypeAlias = Mapping[Any, Any] | None
 Variables: TypeAlias = list[tuple[str, Any]]
 
 _MOST_ITEMS = 200  # of a list or dict that are looked at
+_MOST_OBJECTS = 5000
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_TELLING_INPUTS = ("labels", "target", "weight", "bias", "mask", "condition", "indices")
+_TELLING_INPUTS = ("labels", "target", "weight", "bias", "mask", "condition", "indices", "values")
 
 
 def variables_of_caller() -> Variables:
@@ -51,7 +52,40 @@ def variables_of_caller() -> Variables:
     members = [
         member for name, value in public if name != "Out" for member in _members(name, value)
     ]
-    return [pair for pair in public + members if issubclass(type(pair[1]), Tensor | nn.Module)]
+    deep = _numbered([pair for pair in _attributes_within(public) if type(pair[1]) is Tensor])
+    found = public + members + deep
+    return [pair for pair in found if issubclass(type(pair[1]), Tensor | nn.Module)]
+
+
+def _attributes_within(variables: Variables) -> Iterator[tuple[str, Any]]:
+    """What lies deep in objects of the user's own, named by its attribute alone.
+
+    A network in micrograd's style has `net.layers[0].neurons[1].w[0]`, too long for a box.
+    """
+    users_file = user_place()[0].co_filename
+    waiting = deque(("", value) for _, value in variables)
+    for _ in range(_MOST_OBJECTS):
+        if not waiting:
+            return
+        attribute, value = waiting.popleft()
+        constructor = getattr(type(value).__init__, "__code__", None)
+        if type(value) in (list, tuple):
+            waiting += ((attribute, item) for item in value[:_MOST_ITEMS])
+        elif constructor and constructor.co_filename == users_file:
+            waiting += ((name[1:], item) for name, item in _members("", value))
+        elif attribute:
+            yield attribute, value
+
+
+def _numbered(variables: Variables) -> Variables:
+    """w₁, w₂ and so on, each tensor once."""
+    counters: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
+    stems = {tensor: stem for stem, tensor in variables}
+    return [(_subscripted(stem, next(counters[stem])), tensor) for tensor, stem in stems.items()]
+
+
+def _subscripted(stem: str, index: int) -> str:
+    return stem + str(index).translate(_SUBSCRIPTS)
 
 
 def _members(name: str, value: Any) -> Iterator[tuple[str, Any]]:
@@ -201,7 +235,7 @@ def _give(wanted: dict[Vertex, str], taken: set[str], is_named: bool) -> None:
     for vertex, stem in wanted.items():
         name = stem
         while name in taken or (name == stem and (demand[stem] > 1 or stem == "v")):
-            name = stem + str(next(counters.setdefault(stem, count(1)))).translate(_SUBSCRIPTS)
+            name = _subscripted(stem, next(counters.setdefault(stem, count(1))))
         vertex.name, vertex.is_named = name, is_named
         taken.add(name)
 

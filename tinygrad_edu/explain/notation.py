@@ -11,12 +11,15 @@ import numpy as np
 
 from tinygrad_edu.core.base import Array, Shape
 from tinygrad_edu.core.joint import ResultNode
-from tinygrad_edu.core.node import Node
 from tinygrad_edu.explain.graph import Vertex, operation_of
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _MOST_OPERANDS = 4
 _POWERS = {"^2": "²", "^3": "³"}
+_OPTIONAL_TERMS = {
+    "bias": {" + {bias}": ""},
+    "weight": {" · {weight}": "", "{weight} /": "1 /"},
+}
 
 
 def number(value: Any, digits: int = 4) -> str:
@@ -63,11 +66,16 @@ def summary(array: Array) -> list[str]:
 
 
 def bracketed(text: str) -> str:
-    return f"({text})" if text.startswith("-") else text
+    """Brackets for what would mislead in a formula: a minus, or a path that starts as a number.
+
+    >>> [bracketed(text) for text in ("-2", "0.weight", "fc1.weight", "0.5")]
+    ['(-2)', '(0.weight)', 'fc1.weight', '0.5']
+    """
+    return f"({text})" if re.match(r"-|[\d.]+\.[^\W\d]", text) else text
 
 
 def derivative(of: str, by: str) -> str:
-    return f"∂{of}/∂{by}"
+    return f"∂{bracketed(of)}/∂{bracketed(by)}"
 
 
 def operation_name(vertex: Vertex) -> str:
@@ -81,7 +89,7 @@ def expression(vertex: Vertex, write: Callable[[Vertex], str] = lambda v: v.name
     node = operation_of(vertex.node)
     notation = node.primitive.notation
     if notation is None:
-        text = call(node.primitive.name, [*map(write, vertex.operands.values()), *_axes(node)])
+        text = call(node.primitive.name, [*map(write, vertex.operands.values()), *_axes(vertex)])
         return f"{text}[{vertex.node.position}]" if isinstance(vertex.node, ResultNode) else text
 
     def fill(match: re.Match[str]) -> str:
@@ -90,8 +98,23 @@ def expression(vertex: Vertex, write: Callable[[Vertex], str] = lambda v: v.name
             option_text(vertex, match[1], write) if operand is None else bracketed(write(operand))
         )
 
-    text = PLACEHOLDER.sub(fill, notation).removesuffix(" + None")  # a layer with no bias
+    text = PLACEHOLDER.sub(fill, without_absent(vertex, notation))
     return text[:-2] + _POWERS[text[-2:]] if text[-2:] in _POWERS else text
+
+
+def without_absent(vertex: Vertex, formula: str) -> str:
+    """Leave out the terms of inputs that were None, such as a layer's bias."""
+    for name, terms in _OPTIONAL_TERMS.items():
+        if _options(vertex).get(name, ...) is None:
+            for term, rest in terms.items():
+                formula = formula.replace(term, rest)
+    return formula
+
+
+def _options(vertex: Vertex) -> dict[str, Any]:
+    assert vertex.node is not None
+    node = operation_of(vertex.node)
+    return dict(zip(node.primitive.inputs, node.values, strict=False))
 
 
 def call(function: str, arguments: list[str]) -> str:
@@ -108,9 +131,7 @@ def operand_called(vertex: Vertex, name: str) -> Vertex | None:
 
 def option_text(vertex: Vertex, name: str, write: Callable[[Vertex], str]) -> str:
     """What a placeholder that is no operand stands for."""
-    assert vertex.node is not None
-    node = operation_of(vertex.node)
-    options = dict(zip(node.primitive.inputs, node.values, strict=False))
+    options = _options(vertex)
     shapes = [operand.shape for operand in vertex.operands.values()]
     if name == "mean" and name not in options:
         losses = shapes[1] if "labels" in options else np.broadcast_shapes(*shapes[:2])
@@ -118,7 +139,7 @@ def option_text(vertex: Vertex, name: str, write: Callable[[Vertex], str]) -> st
     if name == "count" and name not in options:
         return str(math.prod(shapes[0]) // max(math.prod(vertex.shape), 1))
     if name == "key" and name in options:
-        indices = iter(list(vertex.operands.values())[1:])
+        indices = (v for at, v in vertex.operands.items() if at > list(options).index("key"))
         items = options["key"][:-1] if options["key"][-1:] == (...,) else options["key"]
         return ", ".join(write(next(indices)) if i == "index" else _key_item(i) for i in items)
     return str(options.get(name, f"{{{name}}}"))
@@ -131,11 +152,11 @@ def _key_item(item: Any) -> str:
     return "..." if item is ... else str(item)
 
 
-def _axes(node: Node) -> list[str]:
+def _axes(vertex: Vertex) -> list[str]:
     """``dim=1``, for an operation that runs along some of its input's axes."""
-    options = dict(zip(node.primitive.inputs, node.values, strict=False))
+    options = _options(vertex)
     axes = options.get("axes", options.get("axis"))
-    if isinstance(axes, tuple) and len(axes) == len(getattr(node.values[0], "shape", ())):
+    if isinstance(axes, tuple) and len(axes) == len(vertex.operands[0].shape):
         return []
     if isinstance(axes, tuple) and len(axes) == 1:
         axes = axes[0]

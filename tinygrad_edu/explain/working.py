@@ -55,8 +55,12 @@ def _formula(edge: StepEdge) -> str:
     primitive: Any = edge.step.node.primitive
     if isinstance(edge.step.node, JointNode):
         return str(primitive.formula)
-    formula: str = primitive.rule_for(edge.edge[0]).formula
-    exponent = notation.operand_called(edge.step.results[0], "exponent")
+    result = edge.step.results[0]
+    formula = notation.without_absent(result, primitive.rule_for(edge.edge[0]).formula)
+    if primitive.name == "linear" and "ᵀ" in formula and len(result.shape) != 2:
+        # The weight's rule lays all the samples out as the rows of one matrix.
+        return f"{formula}, summed over the batch" if result.shape[1:] else "{grad} ⊗ {x}"
+    exponent = notation.operand_called(result, "exponent")
     if exponent is not None and exponent.kind == "constant":  # 2 · x, and not 2 · x^(2 − 1)
         lower = notation.bracketed(notation.number(np.asarray(exponent.value) - 1))
         power = {"1": "", "2": "²", "3": "³"}.get(lower, f"^{lower}")
@@ -100,7 +104,7 @@ def in_symbols(edge: StepEdge) -> str:
     for i, (kind, piece) in enumerate(pieces):
         if kind == "grad":
             name = upstream_name(edge.step)
-            text += f"({name})" if pieces[i + 1][1].startswith(("ᵀ", " /")) else name
+            text += f"({name})" if pieces[i + 1][1].startswith(("ᵀ", " /", "[")) else name
         else:
             text += piece if kind == "text" else notation.bracketed(piece.name)
     return text
@@ -117,14 +121,18 @@ def in_numbers(edge: StepEdge) -> Terms:
     return terms
 
 
+def _leads_to(edge: StepEdge) -> str:
+    """An equals sign, unless words do a part of the work."""
+    return " = " if _arithmetic(edge) == _formula(edge) else " → "
+
+
 def worked_out(edge: StepEdge) -> Terms:
-    is_whole = _arithmetic(edge) == _formula(edge)
-    return [*in_numbers(edge), " = " if is_whole else " → ", _gradient(edge.given)]
+    return [*in_numbers(edge), _leads_to(edge), _gradient(edge.given)]
 
 
 def in_shapes(edge: StepEdge) -> str | None:
     """For a matrix rule: how the shapes fit, which is why the transpose is there."""
-    pieces = _pieces(edge)
+    pieces = _pieces(edge, _arithmetic(edge))
     if not any(kind == "text" and re.search("[@⊗]", piece) for kind, piece in pieces):
         return None
     plain = turned = ""
@@ -136,8 +144,8 @@ def in_shapes(edge: StepEdge) -> str | None:
         is_turned = pieces[i + 1][1].startswith("ᵀ")
         plain += notation.shape_text(shape)
         turned += notation.shape_text((*shape[:-2], *shape[:-3:-1]) if is_turned else shape)
-    stages = dict.fromkeys([plain, turned, notation.shape_text(edge.given.shape)])
-    return " = ".join(stages)
+    stages = " = ".join(dict.fromkeys([plain, turned]))
+    return stages + _leads_to(edge) + notation.shape_text(edge.given.shape)
 
 
 def forward_terms(vertex: Vertex) -> Terms:

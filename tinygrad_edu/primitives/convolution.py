@@ -35,7 +35,7 @@ def spread(images: Value, weight: Value, window: Window, groups: int, size: Shap
     return fold(patches, window, size)
 
 
-@conv2d.rule("x", formula="{grad} · {weight}, added up over the windows that each pixel was in")
+@conv2d.rule("x", formula="Σ {grad} · (the element of {weight} that met this pixel)")
 def _(grad: Value, weight: Value, x_shape: Shape, window: Window, groups: int) -> Value:
     return spread(grad, weight, window, groups, x_shape[2:])
 

@@ -75,7 +75,7 @@ def assign(target: Array, values: Array, key: Key, *indices: Array) -> Array:
     return target
 
 
-@primitive()
+@primitive(notation="{x}, with {values} at [{key}]")
 def index_put(x: Array, values: Array, key: Key, *indices: Array) -> Value:
     """A copy of `x`, with `values` written at the key."""
     return assign(np.array(x, order="C"), values, key, *indices)

@@ -52,7 +52,11 @@ def _gain(weight: Value, sigma: Value) -> Value:
     return (1 if weight is None else per_channel(weight, sigma)) / sigma
 
 
-@batch_norm.rule("x", formula="{weight} / σ · ({grad} − mean({grad}) − x̂ · mean({grad} · x̂))")
+@batch_norm.rule(
+    "x",
+    formula="{weight} / σ · ({grad} − mean({grad}) − x̂ · mean({grad} · x̂)), "
+    "where x̂ = ({x} − μ) / σ",
+)
 def _(grad: Value, x: Value, weight: Value, moments: Value) -> Value:
     return _through_moments(grad, x, moments, all_but_channels(x)) * _gain(weight, moments[1])
 
@@ -76,7 +80,11 @@ def layer_norm(x: Value, weight: Value, bias: Value, size: int, eps: float) -> V
     return (out if bias is None else out + bias), moments
 
 
-@layer_norm.rule("x", formula="(g − mean(g) − x̂ · mean(g · x̂)) / σ, where g = {grad} · {weight}")
+@layer_norm.rule(
+    "x",
+    formula="(g − mean(g) − x̂ · mean(g · x̂)) / σ, "
+    "where g = {grad} · {weight} and x̂ = ({x} − μ) / σ",
+)
 def _(grad: Value, x: Value, weight: Value, moments: Value, size: int) -> Value:
     rows = (grad if weight is None else grad * weight).reshape(-1, size)
     return (_through_moments(rows, x.reshape(-1, size), moments, (1,)) / moments[1]).reshape(

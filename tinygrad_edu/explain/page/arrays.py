@@ -20,9 +20,8 @@ class Arrays:
 
     def __init__(self) -> None:
         self.described: list[dict[str, Any]] = []
-        self._numbers: dict[
-            int, tuple[int, Array]
-        ] = {}  # the array is held, so its id stays its own
+        # Each array is held here too, so that its id stays its own.
+        self._numbers: dict[int, tuple[int, Array]] = {}
 
     def number_of(self, array: Array) -> int:
         if id(array) not in self._numbers:
@@ -40,8 +39,7 @@ def _describe(array: Array) -> dict[str, Any]:
     finite = np.isfinite(sample)
     largest = np.abs(sample[finite]).max(initial=0)
     levels = np.where(finite, np.round(99 * np.where(finite, sample, 0) / (largest or 1)), 100)
-    shape += ", sampled" * (strides != [1, 1])
-    note = ", ".join(notation.summary(array))
+    note = "\n".join([*notation.summary(array), *["sampled"] * (strides != [1, 1])])
     return {"shape": shape, "heat": levels.astype(int).tolist(), "note": note}
 
 

@@ -23,7 +23,7 @@ function element(tag, className, ...children) {
 function heatMap(array, kind) {
   const [height, width] = [array.heat.length, array.heat[0]?.length ?? 0];
   const canvas = Object.assign(element("canvas"), { width, height });
-  const zoom = Math.min(16, 72 / height, 144 / width);
+  const zoom = Math.min(16, 56 / height, 96 / width);
   canvas.style.width = `${Math.max(width * zoom, 12)}px`;
   canvas.style.height = `${Math.max(height * zoom, 12)}px`;
   const pen = canvas.getContext("2d");
@@ -36,8 +36,11 @@ function heatMap(array, kind) {
   return element("figure", kind, canvas, element("figcaption", "", array.shape, element("br"), array.note));
 }
 
+/** A power or a transpose belongs at a matrix's top corner, and the text after it does not. */
+const apartFromPower = (term) => (typeof term === "string" ? term.split(/^([ᵀ²³⁻¹]+)/).filter(Boolean) : [term]);
+
 function termView(term) {
-  if (typeof term === "string") return element("span", "", term);
+  if (typeof term === "string") return element("span", /^[ᵀ²³⁻¹]+$/.test(term) ? "power" : "", term);
   if ("number" in term) return element("span", term.kind, term.number);
   const array = arrays[term.array];
   if (array.heat) return heatMap(array, term.kind);
@@ -46,10 +49,12 @@ function termView(term) {
 }
 
 function rowsView(rows) {
-  return element("div", "rows", ...rows.flatMap((row) => {
-    const terms = element("div", "terms", ...row.terms.map(termView));
+  return element("div", "rows", ...rows.map((row) => {
+    const terms = element("div", "terms", ...row.terms.flatMap(apartFromPower).map(termView));
     terms.dataset.row = row.label;
-    return [element("div", "label", row.label), terms];
+    // A Jacobian is tall and mostly zeros, so it waits for a click.
+    if (row.label.includes("Jacobian")) return element("details", "", element("summary", "label", row.label), terms);
+    return element("div", "row", element("div", "label", row.label), terms);
   }));
 }
 
@@ -117,6 +122,21 @@ function cardView(card) {
   return view;
 }
 
+function paintWorking(scene) {
+  const given = scene.given ? [element("div", "given", rowsView(scene.given))] : [];
+  byId("working").replaceChildren(...given, ...scene.cards.map(cardView));
+}
+
+/** Give the working the height of the tallest step, so that the graph keeps its size throughout. */
+function makeRoomForWorking() {
+  const steps = scenes.filter((scene) => scene.phase === "backward").slice(0, 40);
+  const heights = steps.map((scene) => {
+    paintWorking(scene);
+    return byId("working").getBoundingClientRect().bottom - byId("step").getBoundingClientRect().top;
+  });
+  document.body.style.setProperty("--working", `${Math.max(0, ...heights) + 16}px`);
+}
+
 // ---- The graph
 
 const cellsOf = (box, kind) => [...box.querySelectorAll(`text[fill="${colours[kind]}"]`)];
@@ -126,6 +146,18 @@ for (const cell of boxes.flatMap((box) => cellsOf(box, "gradient"))) {
   const { x, width } = cell.getBBox();
   cell.setAttribute("x", x + width / 2);
   cell.setAttribute("text-anchor", "middle");
+}
+
+// A gradient runs against its arrow, so each arrow gets a second head, at its tail.
+for (const arrow of svg.querySelectorAll(".edge:not(.from-gate)")) {
+  const line = arrow.querySelector("path");
+  const [tip, neck] = [0, 10].map((length) => line.getPointAtLength(length));
+  const angle = (Math.atan2(neck.y - tip.y, neck.x - tip.x) * 180) / Math.PI;
+  const head = document.createElementNS(svg.namespaceURI, "polygon");
+  head.setAttribute("class", "backward");
+  head.setAttribute("points", "2,0 13,-4.5 13,4.5");
+  head.setAttribute("transform", `translate(${tip.x} ${tip.y}) rotate(${angle})`);
+  arrow.append(head);
 }
 
 function paintGraph() {
@@ -243,8 +275,7 @@ function go(wanted) {
     ? "Press Next, or the → key, to run the forward pass"
     : count + (scene.inside ? `, inside ${scene.inside}` : "");
   byId("title").textContent = scene.title;
-  const given = scene.given ? [element("div", "given", rowsView(scene.given))] : [];
-  byId("working").replaceChildren(...given, ...scene.cards.map(cardView));
+  paintWorking(scene);
   byId("step").scrollTop = 0;
   byId("slider").value = position;
   byId("slider").setAttribute("aria-valuetext", `${byId("counter").textContent}. ${scene.title}`);
@@ -311,6 +342,8 @@ document.onkeydown = (event) => {
   }
 };
 
+go(0);
+makeRoomForWorking();
 // A graph that would be too small to read starts zoomed in, and the view follows the steps.
 if (pixelsPerPoint() < SMALLEST_READABLE * 0.8) zoom(SMALLEST_READABLE / pixelsPerPoint(), { x: whole.x, y: whole.y + whole.height / 2 });
 go(0);
