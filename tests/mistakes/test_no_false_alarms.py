@@ -236,6 +236,29 @@ train(nn.Linear(4, 1), lambda out: F.binary_cross_entropy(out.softmax(0), (y == 
     "nll_loss as one term of cross-entropy": """
 train(nn.Linear(4, 3), lambda out: F.nll_loss(out, labels) + out.logsumexp(1).mean())
 """,
+    "accumulation, with weights that are clipped in between": """
+model = nn.Linear(4, 1)
+sgd = optim.SGD(model.parameters(), lr=0.01)
+for step in range(9):
+    mse(model(X)).backward()
+    model.weight.data.clamp_(-1, 1)
+    if step % 3 == 2:
+        sgd.step(), sgd.zero_grad()
+""",
+    "a list of one step's losses": """
+model = nn.Linear(4, 1)
+losses = [mse(model(X + shift)) for shift in range(6)]
+for loss in losses:
+    loss.backward()
+""",
+    "examples in columns": """
+W = tg.randn(3, 4, requires_grad=True)
+F.mse_loss((W @ X.T).softmax(0), F.one_hot(labels).T.float()).backward()
+""",
+    "a head trained alone, on a body in eval mode": """
+model = tg.models.MLP(4, [5], 1, dropout=0.5).eval()
+train(model, mse, optim.SGD(model.fc2.parameters(), lr=0.1))
+""",
     "quantile regression": """
 def pinball(out):
     error = y - out[:, 0]

@@ -221,6 +221,20 @@ CASES = [
       _, predicted = tg.max(scores.data, 1)
       (predicted == labels).sum().item()
     """),
+    *[
+        ("evaluation in training mode", "out = model(X)", "dropout (`drop1`)", f"""
+          model = tg.models.MLP(4, [8], 3, dropout=0.5)
+        + model.eval()
+          with tg.no_grad():
+              out = model(X)
+              {score}
+        """)
+        for score in [
+            "out.exp().topk(1, dim=1).indices == labels.view(20, 1)",
+            "F.smooth_l1_loss(out, X[:, :3])",
+            "nn.CrossEntropyLoss(tg.ones(3), label_smoothing=0.1)(out, labels)",
+        ]
+    ],
     ("training in eval mode", "loss = mse(model(X))", "batch norm", """
       model = nn.Sequential(nn.Linear(4, 1), nn.BatchNorm1d(1))
       sgd = optim.SGD(model.parameters(), lr=0.1)

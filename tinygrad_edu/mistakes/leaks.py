@@ -23,9 +23,14 @@ def check_losses_are_freed(recent: Recent, root: Node) -> None:
     if len(earlier) == _KEPT_IN_A_ROW:
         kept = {ref() for ref in earlier}
         earlier.clear()
-        if all(node is not None and node.released and node.place == root.place for node in kept):
+        if all(node is not None and _is_an_earlier_step(node, root) for node in kept):
             _find_keeper(kept)
     earlier.append(weakref.ref(root))
+
+
+def _is_an_earlier_step(loss: Node, root: Node) -> bool:
+    """Losses that were all computed before the first of them went backward are one step's."""
+    return loss.released and loss.place == root.place and loss.walked_at < root.order
 
 
 def unscaled(root: Node) -> Node:

@@ -39,7 +39,7 @@ def check_graph(root: Node) -> None:
             name == "binary_cross_entropy_with_logits" or "weighted_binary_cross_entropy" in around
         ):
             _check_logits(node)
-        elif name in _TAKE_PROBABILITIES:
+        elif name in _TAKE_PROBABILITIES and not _has_examples_in_columns(node.values[1]):
             _check_axis(_maker(node))
             _check_column_of_probabilities(node)
         elif name in ("sub", "add", "mul") and not set(around).intersection(_BUILT_IN):
@@ -54,6 +54,11 @@ def _maker(node: Node) -> Any:
     ):
         source = source_at(source, 0)
     return source
+
+
+def _has_examples_in_columns(target: Any) -> bool:
+    is_matrix = isinstance(target, np.ndarray) and target.ndim == 2 and len(target) > 1
+    return is_matrix and np.allclose(target.sum(0), 1)
 
 
 def _check_scores(node: Node, loss: str) -> None:

@@ -37,7 +37,8 @@ class Recent:
         self.cut_feeds_a_layer = self.cut_is_a_target = False  # in the last searched pass
         self.cut_places: set[Place] = set()
         self.twin_units: list[tuple[weakref.ref[Tensor], int, Place]] = []
-        self.carried: dict[int, weakref.ref[Tensor]] = {}  # stale gradients, by their leaf's id
+        # Stale gradients, by their leaf's id, each with when its old part arrived.
+        self.carried: dict[int, tuple[Callable[[], Tensor | None], int]] = {}
         self.searches_left = 0  # backward passes that will be searched for a new optimizer's sake
         self.met_bad_number = False
 
@@ -94,7 +95,7 @@ class Record:
         self.witness: Callable[[], Tensor | None] = nothing  # a parameter that gets gradients
         self.idle_steps = self.idle_since = 0  # in a row, with a backward pass that passed it by
         self.idle_leaves: list[weakref.ref[Tensor]] = []  # where that pass went
-        self.usual_loss = math.nan  # the first, or 1 if that is more
+        self.high_loss = math.nan  # twice the first, so that noise seldom reaches it
         self.rise: Rise | None = None
         self.told: set[str] = set()
 

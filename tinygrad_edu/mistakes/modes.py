@@ -10,15 +10,14 @@ from tinygrad_edu.core.base import Version
 from tinygrad_edu.core.events import current_tracer
 from tinygrad_edu.core.grad_mode import grad_enabled
 from tinygrad_edu.core.primitive import Primitive
-from tinygrad_edu.core.provenance import Place, user_place
-from tinygrad_edu.mistakes.memory import Recent, Record
+from tinygrad_edu.core.provenance import Call, Place, current_scope, owners, user_place
+from tinygrad_edu.mistakes.memory import Recent, Record, optimizers
 from tinygrad_edu.mistakes.warning import warn
 
 _MOST_OPERATIONS = 20
 _KEEPS_EACH_PREDICTION = {"argmax", "softmax", "log_softmax", "sigmoid", "exp", "round", "lt", "le"}
-_KEEPS_EACH_PREDICTION |= {"reshape", "index", "to", "clone", "sub", "pow", "abs"}
-_SCORES = {"eq", "ne", "cross_entropy", "nll_loss", "mse_loss", "l1_loss", "binary_cross_entropy"}
-_SCORES |= {"binary_cross_entropy_with_logits"}
+_KEEPS_EACH_PREDICTION |= {"reshape", "index", "to", "clone", "sub", "pow", "abs", "argsort"}
+_LOSS_ENDINGS = ("_loss", "cross_entropy", "_with_logits")
 
 
 def layers_with_modes(model: nn.Module, training: bool) -> dict[str, str]:
@@ -44,6 +43,12 @@ def _memory(tensor: Tensor) -> Version:
     return tensor._version.hides_from or tensor._version
 
 
+def _is_a_loss(operation: str) -> bool:
+    """A loss with options may be made of several operations, so ask the calls around it too."""
+    calls = [owner.name for owner in owners(current_scope.get()) if isinstance(owner, Call)]
+    return any(name.endswith(_LOSS_ENDINGS) for name in (operation, *calls))
+
+
 class _Follower:
     """Follows one output for a few operations.
 
@@ -59,7 +64,7 @@ class _Follower:
         is_ours = [isinstance(arg, Tensor) and _memory(arg) in self.followed for arg in args[:2]]
         name, self.operations_left = primitive.name, self.operations_left - 1
         is_compared = name in ("eq", "ne") and sum(is_ours) == 1 and isinstance(args[1], Tensor)
-        is_scored = name in _SCORES - {"eq", "ne"} and is_ours[0] and not grad_enabled.get()
+        is_scored = is_ours[0] and not grad_enabled.get() and _is_a_loss(name)
         if is_compared or is_scored or not self.operations_left or result._requires_grad:
             current_tracer.set(None)
         if is_compared or is_scored:
@@ -92,7 +97,8 @@ def check_training_mode(recent: Recent, optimizer: optim.Optimizer, record: Reco
         layers = layers_with_modes(model, False)
         # Fine-tuning may put a whole model in eval mode from the start, to freeze its batch norm.
         is_clear = record.trained_in_train_mode or set(layers) == {"dropout"}
-        is_frozen_part = not all(param.requires_grad for param in model.parameters())
+        held = {param for other, _ in optimizers() for param in other._all_params()}
+        is_frozen_part = not all(p.requires_grad and p in held for p in model.parameters())
         if layers and is_clear and not is_frozen_part and record.is_news("eval mode"):
             kind, path = next(iter(layers.items()))
             harm = "drops nothing" if kind == "dropout" else "no longer follows the data"

@@ -94,22 +94,22 @@ def _inputs_at(node: Node, faulty: Any) -> str:
 
 
 def check_growth(optimizer: optim.Optimizer, record: Record, loss: float) -> None:
-    """The loss is above where it began. An explosion takes it far up in one unbroken rise.
+    """The loss is well above its start. An explosion takes it far up in one unbroken rise.
 
     A critic's loss also grows as its rewards do, but with ups and downs. A range test raises the
     rate until the loss explodes, and does so on purpose.
     """
     group, rise, step = optimizer.param_groups[0], record.rise, record.steps
     rate = float(group.get("lr", math.nan))
-    if math.isnan(record.usual_loss):
-        record.usual_loss = max(abs(loss), 1)  # so that a wobble near zero is no explosion
+    if math.isnan(record.high_loss):
+        record.high_loss = 2 * max(abs(loss), 1)  # a wobble near zero is no explosion
         record.rise = Rise(step, loss, step, loss, rate)
         return
     if rise is None or rise.last_step != step - 1 or loss <= rise.last_loss or rate > rise.rate:
         rise = Rise(step, loss, step, loss, rate)
     record.rise = rise._replace(last_step=step, last_loss=loss, rate=rate)
     rises = step - rise.first_step
-    is_far = loss >= _FAR * max(rise.first_loss, record.usual_loss)
+    is_far = loss >= _FAR * max(rise.first_loss, record.high_loss)
     if rises >= _RISES and is_far and not group.get("maximize") and record.is_news("explosion"):
         now = f" (it is {rate:g})" if "lr" in group else ""
         warn(

@@ -18,6 +18,7 @@ from tinygrad_edu.mistakes.warning import warn
 
 PASSES_WITHOUT_STEP = 20
 _PASSES_ACCUMULATED = 100
+_NOT_CARRIED = nothing, 0
 _WHY_CLEAR = "backward() adds to `.grad`, so each update uses the sum of all gradients so far."
 
 
@@ -28,14 +29,14 @@ def note_accumulation(recent: Recent, leaf: Any) -> None:
     """
     grad, memory = leaf._grad, leaf._version
     updated_at = max((memory.hides_from or memory).touched_at, memory.assigned_at)
-    was_stale = recent.carried.get(id(leaf), nothing)() is grad
+    was_stale = recent.carried.get(id(leaf), _NOT_CARRIED)[0]() is grad
     if leaf._received is None or updated_at < leaf._received[0]:
         if was_stale and not grad._array.any():
             del recent.carried[id(leaf)]
     elif grad._version.changed_since(updated_at) or not grad._array.any():
         recent.carried.pop(id(leaf), None)  # it was cleared, or scaled on purpose
     elif not was_stale:
-        recent.carried[id(leaf)] = weakref.ref(grad)
+        recent.carried[id(leaf)] = weakref.ref(grad), leaf._received[0]
     elif memory.touched_from and "grad" in line_of(memory.touched_from).text.replace("_grad", ""):
         warn(
             "no zero_grad",
@@ -46,14 +47,15 @@ def note_accumulation(recent: Recent, leaf: Any) -> None:
 
 
 def check_carried(recent: Recent, optimizer: optim.Optimizer, record: Record) -> None:
-    params = optimizer._all_params()
-    refs = [recent.carried.pop(id(param), nothing) for param in params]
-    stale = [
-        param
-        for param, ref in zip(params, refs, strict=True)
-        if param._grad is not None and ref() is param._grad and param._grad._array.any()
-    ]
-    recent.carried = {key: ref for key, ref in recent.carried.items() if ref() is not None}
+    stale = []
+    for param in optimizer._all_params():
+        ref, arrived_at = recent.carried.pop(id(param), _NOT_CARRIED)
+        grad = ref()
+        # A write that is no step, such as clipping the weights, does not make a gradient stale.
+        is_from_before = arrived_at < record.stepped_at
+        if grad is not None and grad is param._grad and is_from_before and grad._array.any():
+            stale.append(param)
+    recent.carried = {key: old for key, old in recent.carried.items() if old[0]() is not None}
     if stale and record.steps and record.is_news("no zero_grad"):
         warn(
             "no zero_grad",

@@ -106,7 +106,7 @@ def _before_step(optimizer: optim.Optimizer) -> None:
         if record.steps < FIRST_STEPS:
             _search_first_steps(optimizer, record)
         if recent.backward_at > record.stepped_at:
-            if not recent.loss <= record.usual_loss:  # which is NaN at the first step
+            if not recent.loss <= record.high_loss:  # which is NaN at the first step
                 numbers.check_growth(optimizer, record, recent.loss)
             witness = record.witness()
             if witness is None or witness._received[0] < record.stepped_at:  # type: ignore[index]
