@@ -85,7 +85,8 @@ def test_a_formula_leaves_out_the_weight_that_a_layer_lacks():
 
 
 def test_a_write_says_where_it_went():
-    y, rows = leaf(2, 2) * 2, tg.tensor([1])
+    rows = tg.tensor([1])
+    y = leaf(2, 2) * 2
     y[rows] = 5
     assert tg.Backprop(y.sum()).steps[1].equation == "y = y₁, with values at [rows]"
 
