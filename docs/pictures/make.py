@@ -65,7 +65,7 @@ def flow():
 def shrink(path):
     picture = Image.open(path).convert("RGB")
     picture.thumbnail(LARGEST, Image.Resampling.LANCZOS)
-    picture.quantize(256).save(path, optimize=True)
+    picture.quantize(256, Image.Quantize.MEDIANCUT, kmeans=1).save(path, optimize=True)
 
 
 if __name__ == "__main__":

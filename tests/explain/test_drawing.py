@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 from PIL import Image
@@ -165,6 +166,31 @@ def test_a_recurrent_layer_folds_whole_and_its_outputs_share_one_arrow(layer):
     drawing = tg.draw(layer(3, 8)(tg.ones(30, 2, 3))[0].sum())
     assert {frame for frame in frames(drawing) if "×" in frame} == {"× 30"}
     assert len(groups(drawing, "edge")) < 30 and crossed_labels(drawing) == []
+
+
+def test_every_arrow_of_a_loop_within_a_loop_points_to_the_right():
+    h = scalar(0.5)
+    for _ in range(4):
+        for _ in range(4):
+            h = h.sin()
+        h = h.cos().exp()
+    drawing = tg.draw(h, fold=True)
+    assert frames(drawing) == ["× 4", "× 4"]
+    for arrow in groups(drawing, "edge"):
+        xs = re.findall(r"([\d.]+),", arrow.find(f"{SVG}path").get("d"))
+        assert float(xs[0]) < float(xs[-1])
+
+
+def test_no_skip_connection_crosses_the_label_of_its_block():
+    class Residual(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.m = nn.Sequential(nn.GELU(), nn.Linear(8, 8), nn.Linear(8, 8))
+
+        def forward(self, x):
+            return x + 0.5 * self.m(x)
+
+    assert crossed_labels(tg.draw(Residual(), tg.ones(5, 8), flow=True)) == []
 
 
 def test_the_first_operand_stands_above_the_second():

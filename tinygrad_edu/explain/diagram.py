@@ -84,7 +84,7 @@ class Diagram:
     def _connect_hidden_rounds(self) -> None:
         """A hidden round adds only the arrows that the shown one lacks, such as the way in."""
         drawn = {(arrow.source, arrow.target) for arrow in self.arrows}
-        for hidden in self._stand_ins:
+        for hidden in reversed(self._stand_ins):  # inner repeats first
             user = self._shown(hidden)
             is_alike = len(hidden.inputs) == len(user.inputs)
             for position, vertex in enumerate(hidden.inputs):
@@ -101,7 +101,8 @@ class Diagram:
                     continue  # each round has a leaf of its own here, and one is shown
                 if (source, target) not in drawn:
                     drawn.add((source, target))
-                    self.arrows.append(Arrow(source, target))
+                    start = source if source.is_leaf else self._source(vertex, user)
+                    self.arrows.append(Arrow(start, target))
 
     def break_into_rows(self, count: int, column: dict[Box, int]) -> None:
         """Cut into `count` rows of about equal length. An arrow between rows becomes an echo."""

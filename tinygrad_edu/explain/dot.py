@@ -74,7 +74,7 @@ class DotWriter:
             with graph.subgraph(name=f"cluster_{next(self.cluster_numbers)}") as part:
                 label = f"<{labels.frame_label(frame, self.look)}>"
                 style = {"penwidth": "1", "peripheries": "1", "margin": "10"} | _FRAMES[frame.kind]
-                part.attr(label=label, labeljust="l", labelloc="t", **style)
+                part.attr(label=label, labelloc="t", **style)  # centred, as arrows cut corners
                 self._write(part, inside, depth + 1)
 
     def _write_box(self, graph: Any, box: Box) -> None:
