@@ -36,7 +36,7 @@ def make_picture(lesson: str, folder: Path) -> Path:
         (made,) = Path().glob("*.png")
         picture = Image.open(made).convert("RGB")
     picture.thumbnail(LARGEST, Image.Resampling.LANCZOS)
-    picture.quantize(128, Image.Quantize.MAXCOVERAGE).save(path, optimize=True)  # a small file
+    picture.quantize(256, Image.Quantize.MEDIANCUT, kmeans=1).save(path, optimize=True)
     return path
 
 

@@ -48,7 +48,7 @@ FAULTS = {
     "codegen": [
         ("codegen/scalars.py", '"sub": "{0} - {1}"', '"sub": "{1} - {0}"'),
         ("codegen/emitting.py", 'indices))} += {value}"', 'indices))} = {value}"'),
-        ("codegen/products.py", "builder.sub(rows, INT(1))", "builder.sub(rows, rows)"),
+        ("codegen/products.py", "builder.add(top, INT(row))", "builder.add(top, INT(row // 2 * 2))"),
         ("codegen/generalizing.py", "number(round(line[0], 9))", "number(0)"),
         ("codegen/native.py", "if data[:32] == _checksum(path, data[32:]) else None", "if data else None"),
         ("training/compiled.py", "else range(first, steps):", "else range(steps):"),
@@ -56,16 +56,18 @@ FAULTS = {
 }  # fmt: skip
 
 
+def status_of(copy, tests):
+    command = [sys.executable, "-B", "-m", "pytest", "-xq", *shlex.split(tests)]
+    settings = os.environ | {"PYTHONPATH": str(copy)}
+    return subprocess.run(command, cwd=copy / "tests", env=settings, capture_output=True).returncode
+
+
 def is_caught(copy, tests, file, right, wrong):
     path = copy / "tinygrad_edu" / file
     source = path.read_text(encoding="utf-8")
     assert right in source, f"{file} no longer says {right!r}"
     path.write_text(source.replace(right, wrong, 1), encoding="utf-8")
-    command = [sys.executable, "-B", "-m", "pytest", "-xq", *shlex.split(tests)]
-    settings = os.environ | {"PYTHONPATH": str(copy)}
-    status = subprocess.run(
-        command, cwd=copy / "tests", env=settings, capture_output=True
-    ).returncode
+    status = status_of(copy, tests)
     path.write_text(source, encoding="utf-8")
     return status == 1 or status < 0  # a test failed, or the process died
 
@@ -76,6 +78,7 @@ def main():
         copy = shutil.copytree(Path(__file__).parents[1], Path(folder, "copy"), ignore=skipped)
         results = []
         for tests, faults in FAULTS.items():
+            assert status_of(copy, tests) == 0, f"{tests} fails with no fault planted"
             for fault in faults:
                 results.append(is_caught(copy, tests, *fault))
                 print(

@@ -54,6 +54,9 @@ def test_a_checkpoint_is_neither_overwritten_nor_used_by_another_run(tmp_path):
         trainer(checkpoint=path, batch_size=8, hidden=[9]).fit(*IRIS, resume=True)
     with pytest.raises(ValueError, match="differed in: loss"):
         trainer(checkpoint=path, loss=nn.NLLLoss()).fit(*IRIS, resume=True)
+    with pytest.raises(ValueError, match="differed in: loss options"):
+        smoothed = tg.nn.CrossEntropyLoss(label_smoothing=0.1)
+        trainer(checkpoint=path, loss=smoothed).fit(*IRIS, resume=True)
     assert path.read_bytes() == before
 
 

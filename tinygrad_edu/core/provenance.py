@@ -47,7 +47,11 @@ def composite(function: Callable[_Params, _Result]) -> Callable[_Params, _Result
 
     @functools.wraps(function)
     def scoped(*args: _Params.args, **kwargs: _Params.kwargs) -> _Result:
-        given = [arg._version for arg in (*args, *kwargs.values()) if isinstance(arg, TensorBase)]
+        given = []
+        for arg in (*args, *kwargs.values()):
+            for item in arg if type(arg) in (tuple, list) else (arg,):  # type: ignore[attr-defined]
+                if isinstance(item, TensorBase):
+                    given.append(item._version)
         outer = current_scope.get()
         token = current_scope.set((outer, Call(name, given), (outer and outer[2]) or user_place()))
         try:

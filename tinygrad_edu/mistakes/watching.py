@@ -48,9 +48,10 @@ def _before_backward(outputs: list[Tensor], start: dict[Any, Any]) -> None:
         return
     if not math.isfinite(recent.loss):
         numbers.explain_bad_loss(root)
-    leaks.check_losses_are_freed(recent, leaks.unscaled(root))
     key = id(root.place[0]) + root.place[1]
     passes = recent.passes[key] = recent.passes.get(key, 0) + 1
+    if passes % _SPOT_CHECK <= 3 * _FIRST_PASSES:
+        leaks.check_losses_are_freed(recent, leaks.unscaled(root))
     is_first = recent.searches_left == _PASSES_FOR_A_NEW_OPTIMIZER
     if is_first or passes <= _FIRST_PASSES or passes % _SPOT_CHECK == 0:
         if len(recent.passes) > _MOST_PLACES:
@@ -90,6 +91,7 @@ def _optimizer_made(optimizer: optim.Optimizer) -> None:
     records[optimizer] = Record()
     recent = this_thread.recent
     recent.searches_left, recent.passes_since_step = _PASSES_FOR_A_NEW_OPTIMIZER, 0
+    recent.passes = {}
     recent.twin_units, recent.losses_since_step, recent.models_in_eval = [], set(), {}
     recent.cuts, recent.cut_places, recent.cuts_in_forward = {}, set(), set()
 

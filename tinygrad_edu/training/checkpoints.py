@@ -6,13 +6,17 @@ import hashlib
 import os
 from typing import Any
 
+import numpy as np
+
 from tinygrad_edu import serialization
+from tinygrad_edu.core.base import raw
 from tinygrad_edu.training.batches import Rows
 from tinygrad_edu.training.compiled import require_compilable
 from tinygrad_edu.training.history import History
 from tinygrad_edu.training.run import Run
 from tinygrad_edu.training.scoring import name_of
 from tinygrad_edu.training.stopping import EarlyStopping, copy_weights, restore_weights
+from tinygrad_edu.training.tasks import loss_setting
 
 FORMAT = 1
 
@@ -80,6 +84,10 @@ def _identity(run: Run) -> dict[str, Any]:
     return {name: float(getattr(options, name) or 0) for name in _FIXED_OPTIONS} | {
         "model": [[name, [*w.shape], w.dtype.name] for name, w in run.stopping.weights.items()],
         "loss": name_of(options.loss),
+        "loss options": [
+            np.asarray(raw(loss_setting(options.loss, name, None))).tolist()
+            for name in ("reduction", "weight", "pos_weight", "label_smoothing", "ignore_index")
+        ],
         "optimizer": type(options.optimizer).__name__,
         "scheduler": type(options.scheduler).__name__,
         "monitor": [run.monitor, run.sign],
