@@ -94,8 +94,11 @@ def _members(name: str, value: Any) -> Iterator[tuple[str, Any]]:
     elif type(value) is dict:
         items = islice(value.items(), _MOST_ITEMS)
         yield from ((f"{name}[{key!r}]", item) for key, item in items if type(key) in (str, int))
-    elif not issubclass(type(value), ModuleType | type | Tensor) and type(value).__dictoffset__:
-        attributes = object.__getattribute__(value, "__dict__").items()
+    elif not issubclass(type(value), ModuleType | type | Tensor):
+        try:  # not `vars`, which would run a proxy's own `__getattribute__`
+            attributes = object.__getattribute__(value, "__dict__").items()
+        except AttributeError:
+            return
         yield from ((f"{name}.{key}", item) for key, item in attributes if str(key)[:1] != "_")
 
 
