@@ -214,3 +214,8 @@ def test_a_step_prints_on_a_console_that_is_not_utf8(encoding):
     with contextlib.redirect_stdout(console):
         print(tg.Backprop((权重 @ 权重).sigmoid().sum()).finish(), flush=True)
     assert rb"dL/dv1 @ \u6743\u91cd.T" in console.buffer.getvalue()
+
+
+def test_a_joint_operation_prints_when_only_one_of_its_results_is_used():
+    w = leaf(9)
+    assert "unbind" in str(tg.Backprop(w.unbind()[0] * 2).finish())

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from tinygrad_edu._tensor import Tensor
 
 
-@dataclass
+@dataclass(eq=False)
 class Label:
     """What drawings need to know of an operation that is no `Primitive`."""
 
