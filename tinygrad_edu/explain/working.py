@@ -184,7 +184,8 @@ def _local_rows(edge: StepEdge) -> list[Row]:
     name = f"{notation.derivative(step.name, edge.name)} = "
     if edge.is_elementwise or (upstream.ndim == 0 and len(step.results) == 1):
         slope = edge.local_array
-        assert slope is not None
+        if slope is None:  # the operation has other results, which this loss does not use
+            return []
         product = edge.given if edge.is_elementwise else edge.part
         chain: Terms = [
             _gradient(upstream),
