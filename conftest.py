@@ -2,12 +2,14 @@
 
 import os
 
+os.environ.setdefault("MPLBACKEND", "Agg")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the test processes already fill the cores
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 import tinygrad_edu as tg
-
-os.environ.setdefault("MPLBACKEND", "Agg")
 
 settings.register_profile(
     "seeded",

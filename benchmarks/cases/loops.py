@@ -16,7 +16,7 @@ def stepper(model, loss_of, optimizer):
         loss = loss_of(model(x), y)
         loss.backward()
         optimizer.step()
-        return loss.item()
+        return loss
 
     return step
 
@@ -25,7 +25,9 @@ def over_batches(step, batches):
     """Fresh batches keep the loss from falling to 0, where tiny numbers make any CPU slow."""
 
     def work():
-        return [step(x, y) for x, y in batches][-1]
+        for x, y in batches:
+            loss = step(x, y)
+        return loss.item()
 
     return work
 
@@ -33,7 +35,9 @@ def over_batches(step, batches):
 def plain_steps(framework, sizes, batch, make_optimizer, count):
     model, (x, y, loss) = mlp(framework, sizes), task(framework, sizes, batch * count)
     step = stepper(model, loss, make_optimizer(framework, model))
-    return over_batches(step, list(zip(x.split(batch), y.split(batch), strict=True)))
+    return over_batches(
+        step, [(a.clone(), b.clone()) for a, b in zip(x.split(batch), y.split(batch), strict=True)]
+    )
 
 
 def loader_steps(framework, sizes):

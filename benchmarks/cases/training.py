@@ -84,7 +84,7 @@ def torch_loop(sizes, batch, steps, epochs):
         model.load_state_dict(first_weights)
         step = stepper(model, loss, sgd(torch, model))
         batches = list(zip(x.split(batch), y.split(batch), strict=True))
-        means = [np.mean([step(*pair) for pair in batches]) for _ in range(epochs)]
+        means = [np.mean([step(*pair).item() for pair in batches]) for _ in range(epochs)]
         return means[0]
 
     return work

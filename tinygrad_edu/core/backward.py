@@ -32,8 +32,8 @@ def seed(
     if len(gradients) != len(outputs):
         raise RuntimeError(f"Got {len(gradients)} gradients for {len(outputs)} outputs.")
     totals: Totals = {}
-    for output, gradient in zip(outputs, gradients, strict=True):
-        source, array = source_of(output), output._array
+    for position, output in enumerate(outputs):
+        source, array, gradient = source_of(output), output._array, gradients[position]
         if not output._requires_grad:
             raise errors.no_graph(output)
         start: Value
@@ -82,7 +82,8 @@ def run_backward(
             if node in wanted:
                 inner[node] = grad
             if fill_grads:
-                node.walked_at, node.grad = moment, _for_drawings(grad)
+                is_small = type(grad) is np.ndarray and grad.size <= SMALL
+                node.walked_at, node.grad = moment, grad if is_small else _for_drawings(grad)
                 if node.retained_by and (tensor := node.retained_by()) is not None:
                     add_to_grad(tensor, grad)
             if release and (contributions or only is None):

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from tinygrad_edu.core.base import Array, Shape, Value, raw
-from tinygrad_edu.core.constants import filled
 from tinygrad_edu.core.primitive import primitive
 from tinygrad_edu.core.promotion import converted
 
@@ -31,8 +31,8 @@ def _(grad: Value) -> Value:
 @primitive()
 def sum(x: Array, axes: Shape, keepdim: bool) -> Any:
     """Add up along `axes`."""
-    if len(axes) == 1 and x.ndim <= 2 and x.dtype.char in "fd" and x.shape[axes[0]] <= _LONG_SUM:
-        ones = filled((x.shape[axes[0]],), 1, x.dtype)  # a product with ones is far faster
+    ones = _ones_to_sum_with(x.shape, axes, x.dtype)
+    if ones is not None:
         total = x.dot(ones) if axes[0] else ones.dot(x)
         return (total[:, None] if axes[0] else total[None]) if keepdim else total
     if x.dtype.kind != "f":
@@ -45,6 +45,13 @@ def sum(x: Array, axes: Shape, keepdim: bool) -> Any:
 @sum.rule("x", formula="{grad}, copied to every element that was added")
 def _(grad: Value, x_shape: Shape, axes: Shape) -> Value:
     return broadcast(restore_axes(grad, x_shape, axes), x_shape)
+
+
+@lru_cache(maxsize=64)
+def _ones_to_sum_with(shape: Shape, axes: Shape, dtype: np.dtype[Any]) -> Array | None:
+    """Along a short axis of a matrix, a product with ones is far faster than NumPy's sum."""
+    is_short = len(axes) == 1 and len(shape) <= 2 and shape[axes[0]] <= _LONG_SUM
+    return np.ones(shape[axes[0]], dtype) if is_short and dtype.char in "fd" else None
 
 
 def _adds_one_by_one(x: Array, axes: Shape) -> bool:

@@ -13,14 +13,19 @@ if TYPE_CHECKING:
     from tinygrad_edu.core.primitive import Primitive
 
 
+def report_cut(tensor: Any, how: str) -> None:
+    """Tell the listeners that a value goes on without its history."""
+    for listener in events.graph_cut if tensor._requires_grad else ():
+        listener(tensor, how)
+
+
 def cut_from(tensor: Any, how: str) -> Cut | None:
-    """Note that the value of `tensor` goes on without its history."""
+    """The same, for a value that goes into another tensor. Returns the cut for that one."""
     if not tensor._requires_grad:
         return tensor._cut  # type: ignore[no-any-return]
     if how == ".detach()":  # the result shares the version
         tensor._version.cut_by = how
-    for listener in events.graph_cut:
-        listener(tensor, how)
+    report_cut(tensor, how)
     return how, user_place()
 
 

@@ -11,7 +11,7 @@ from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.base import Array, TensorBase, read, wrap
 from tinygrad_edu.core.broadcasting import cast
-from tinygrad_edu.core.cuts import cut_from
+from tinygrad_edu.core.cuts import cut_from, report_cut
 from tinygrad_edu.core.devices import Device, require_cpu
 from tinygrad_edu.core.grad_mode import grad_enabled
 from tinygrad_edu.operations.properties import contiguous_format
@@ -97,13 +97,13 @@ def item(input: Tensor) -> Any:
             f"A tensor with {input._array.size} elements cannot be converted to one number. "
             "Reduce it first, as with `.mean()`, or take them all with `.tolist()`."
         )
-    cut_from(input, ".item()")
+    report_cut(input, ".item()")
     return read(input).item()
 
 
 def tolist(input: Tensor) -> Any:
     """The elements as nested Python lists."""
-    cut_from(input, ".tolist()")
+    report_cut(input, ".tolist()")
     return read(input).tolist()
 
 

@@ -124,7 +124,7 @@ def _(grad: Value, weight: Value) -> Value:
 
 @linear.rule("weight", formula="{grad}ᵀ @ {x}")
 def _(grad: Value, x: Value) -> Value:
-    return matmul(_rows(grad).T, _rows(x))
+    return matmul(grad.T, x) if x.ndim == 2 else matmul(_rows(grad).T, _rows(x))
 
 
 @linear.rule("bias", formula="{grad} · 1")
