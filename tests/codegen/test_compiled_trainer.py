@@ -166,17 +166,18 @@ def test_a_primitive_with_no_loop_of_its_own_runs_in_numpy(plain_steps):
 
 def test_what_a_callback_changes_takes_effect():
     def run(compile):
-        made = []
+        made, loss = [], nn.CrossEntropyLoss(tg.ones(2))
 
         def change(history):
-            made[0].drop1.p = 0.1 * history.epochs
+            made[0].drop1.p = 0.1
+            loss.weight[0] += 1
             made[0].fc1.weight.data *= 0.9
 
         def make():
             made.append(tg.models.MLP(2, [27], 2, activation=nn.Tanh, dropout=0.2))
             return made[0]
 
-        return fit(compile, make, on_epoch_end=change).history.train_loss
+        return fit(compile, make, loss=loss, on_epoch_end=change).history.train_loss
 
     assert run(True) == pytest.approx(run(False), rel=1e-4)
 

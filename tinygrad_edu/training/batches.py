@@ -10,6 +10,7 @@ import numpy as np
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.base import Array, wrap
+from tinygrad_edu.core.constants import row_numbers
 from tinygrad_edu.core.generator import current_generator
 
 Batch: TypeAlias = tuple[tuple[Any, ...], Tensor]
@@ -37,7 +38,7 @@ class Rows:
         """The rows in the order of the next epoch."""
         if self.shuffle and self.batch_size < len(self):
             return current_generator().shuffled(len(self))
-        return np.arange(len(self))
+        return row_numbers(len(self))
 
     def bounds(self) -> list[int]:
         """Where each batch starts, and where the last one ends."""
@@ -56,7 +57,8 @@ class Rows:
 
     def sample(self) -> Rows:
         """The fixed rows on which the training metrics are measured."""
-        rows = np.sort(np.random.default_rng(0).permutation(len(self))[:MEASURED_ROWS])
+        count = min(len(self), MEASURED_ROWS)
+        rows = np.sort(np.random.default_rng(0).choice(len(self), count, replace=False))
         return Rows(self.X[rows], self.y[rows])
 
 

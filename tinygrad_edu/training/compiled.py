@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tinygrad_edu import optim
+from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.codegen.program import NotCompilable
 from tinygrad_edu.core.base import Array
 from tinygrad_edu.core.generator import current_generator
@@ -75,6 +76,7 @@ class CompiledDescent:
         self.bounds = np.array(rows.bounds(), np.int64)
         self.machine: Machine | None = None
         self._traced_with: Any = None
+        self._tensors: dict[Any, Tensor] = {}
 
     def epoch(self, history: History) -> float:
         """A run's first steps are plain. They make the optimizer's state, and meet the checks."""
@@ -103,12 +105,14 @@ class CompiledDescent:
                 history.path, history.path_reason = "plain", f"It cannot be compiled: {why}."
                 return False
             self.machine = Machine(compiled, self.rows.X, self.rows.y)
-            self._traced_with = form
+            self._traced_with, self._tensors = form, {}
+        if has_callback or not self._tensors:
+            self._tensors = tensors_in(self.descent)
         return True
 
     def _run(self, first: int, order: Array) -> float | None:
         """The loss summed over the rows from step `first` on, or None, with nothing changed."""
-        machine, steps, tensors = self.machine, len(self.bounds) - 1, tensors_in(self.descent)
+        machine, steps, tensors = self.machine, len(self.bounds) - 1, self._tensors
         assert machine is not None
         for key, array in machine.inputs.items():
             array[...] = tensors[key]._array
@@ -119,6 +123,7 @@ class CompiledDescent:
             sums = machine.run(start, min(start + at_once, steps), self.bounds, order, settings)
             if sums is None:
                 undo()
+                self._tensors = {}  # the plain steps may replace some
                 return None
             total += float(sums[0 if is_summed(self.descent.loss) else 1])
         for key in machine.updated:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from tinygrad_edu import nn
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.codegen.generalizing import generalize
 from tinygrad_edu.codegen.program import NotCompilable, Program
@@ -58,6 +59,8 @@ def settings_of(descent: Descent) -> dict[Any, float]:
 def tensors_in(descent: Descent) -> dict[Any, Tensor]:
     """The model's tensors and the optimizer's state, by their keys."""
     found: dict[Any, Tensor] = {("model", name): t for name, t in tensors_of(descent.model).items()}
+    if isinstance(descent.loss, nn.Module):
+        found |= {("loss", name): tensor for name, tensor in tensors_of(descent.loss).items()}
     for number, param in enumerate(descent.optimizer._all_params()):
         if all(param is not known for known in found.values()):
             found["parameter", number] = param
@@ -104,6 +107,8 @@ def attributes_of(descent: Descent) -> list[Any]:
     """A list that stays equal for as long as nobody sets anything on the model or the loss."""
     modules = [*descent.model.modules(), *getattr(descent.loss, "modules", list)()]
     values = [value for module in modules for value in vars(module).values()]
+    groups = descent.optimizer.param_groups
+    values += [value for group in groups for value in group.values() if type(value) is bool]
     return [
         (id(value), value._requires_grad, id(value._hooks))
         if isinstance(value, Tensor)
