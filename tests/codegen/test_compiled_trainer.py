@@ -146,11 +146,11 @@ def test_one_piece_of_code_serves_other_rates_seeds_and_row_counts(plain_steps):
 
 
 def test_large_products_go_to_blas():
-    data = np.random.default_rng(0).normal(size=(700, 300)), np.arange(700) % 2
+    data = np.random.default_rng(0).normal(size=(1400, 300)), np.arange(1400) % 2
     assert (
         "blas_product"
         in assert_alike(
-            make=lambda: tg.models.MLP(300, [200, 200], 2), data=data, batch_size=128
+            make=lambda: tg.models.MLP(300, [200, 200], 2), data=data, batch_size=512
         ).source
     )
 
