@@ -232,7 +232,7 @@ def walk_through(loss, expand, last_moment, printed):
     """Printing is the slow part. Print the program's own steps, not the loss's, and each once."""
     walk = tg.Backprop(loss, expand=expand)
     for step in walk:
-        key = step.node.primitive, step.node.order
+        key = step.node.primitive.name, step.node.order
         if step.node.order < last_moment and key not in printed:
             printed[key] = str(step)
     walk.finish()
