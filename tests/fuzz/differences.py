@@ -198,6 +198,10 @@ def cannot_go_on(run):
         return THEIR_GRADIENT  # it does not record the write
     if re.search("atan2|addc", line) and result.requires_grad and has_unsigned_operand(run):
         return THEIR_GRADIENT  # it negates the unsigned operand
+    if "digamma" in line and result.requires_grad and given[0].dtype == np.float32:
+        gap = np.abs(given[0] - np.round(given[0]))
+        if ((given[0] < -0.5) & (gap > 0) & (gap < 2e-3)).any():
+            return THEIR_GRADIENT  # beside a pole, it loses digits to the rounding of πx
     if "fmod" in line and len(given) == 2 and result.requires_grad:
         times = (given[0] - array_of(result)) / given[1]
         if (np.abs(np.trunc(given[0] / given[1]) - times) > 0.5).any():

@@ -41,6 +41,7 @@ FOUND = [
     [ONE, "v1 = v0.relu()", SLOPE],
     [leaf("v0", [0.0]), "v1 = v0 ** 0", "v1 += v0 * v0", SLOPE],
     [leaf("v0", "[inf, 1.0]"), "v1 = v0.asinh()", "v2 = v0.logaddexp(torch.ones(2))"],
+    [leaf("v0", "[inf, 2.0]"), "v1 = v0.acosh()"],
     [leaf("v0", "[1.0, -inf]"), "v1 = v0.median()"],
     [constant("v0", "[nan, inf]"), "v1 = v0.norm(0)", "v2 = v0[1:].norm(-1)"],
     [constant("v0", "[-nan, -0.0]"), "v1 = v0.signbit()", "v2 = v0.digamma()"],

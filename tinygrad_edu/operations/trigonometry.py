@@ -69,7 +69,8 @@ def asinh(input: Tensor) -> Tensor:
 @in_float64
 def acosh(input: Tensor) -> Tensor:
     """The inverse of `cosh`: ``log(x + sqrt(x² - 1))``."""
-    return (input + (input - 1).sqrt() * (input + 1).sqrt()).log()
+    x = where(input.isposinf(), 2, input)  # the slope at ∞ would be 0 · ∞
+    return where(input.isposinf(), math.inf, (x + (x - 1).sqrt() * (x + 1).sqrt()).log())
 
 
 @in_float64
