@@ -11,8 +11,6 @@ from typing import NamedTuple
 import numpy as np
 
 from tests.fuzz.programs import array_of, is_write, made_by, variables_in
-from tinygrad_edu.core.engine import nodes_behind
-from tinygrad_edu.primitives.losses import binary_cross_entropy
 
 LENIENT = "Inputs that PyTorch refuses"
 STRICT = "Inputs that only PyTorch takes"
@@ -27,7 +25,6 @@ NO_DERIVATIVE = "Where there is no derivative"
 INFINITIES = "Infinite operands"
 THEIR_GRADIENT = "Gradients that PyTorch gets wrong"
 TIES = "Tied values in `topk`, `kthvalue`, `median` and `mode`"
-SATURATED = "A saturated `binary_cross_entropy`"
 TOPICS = [text for name, text in list(vars().items()) if name.isupper()]
 
 LOST = "modified by an inplace operation"
@@ -84,12 +81,6 @@ def asks_about_a_written_view(run):
     """As in PyTorch, a write makes a view's views start again from the base."""
     asked = run.ours[variables_in(run.line)[2]]
     return asked._view is not None and any(map(is_write, run.lines))
-
-
-def has_saturated_probability(run):
-    nodes = nodes_behind([run.ours["loss"].grad_fn])
-    chances = [node.values[0] for node in nodes if node.primitive is binary_cross_entropy]
-    return any((p * (1 - p) <= 1e-12).any() for p in chances)
 
 
 def saves_other_values(run):
@@ -158,7 +149,6 @@ KNOWN = [
     Known(LAYOUT, "layout", "autograd"),
     Known(LAYOUT, "layout", "^(?!.*(softmax|cumsum|masked_fill))", when=has_scattered_operand),
     Known(LAYOUT, "error", "kron|isin", NO_ERROR, "view size is not compatible"),
-    Known(SATURATED, "expanded stepper$", when=has_saturated_probability),
     Known(ZERO_SLOPE, "missing gradient"),  # the other side's has been found to be all zeros
     Known(ZERO_SLOPE, "error", "autograd", "allow_unused", NO_ERROR, other_gives_zeros),
     Known(ZERO_SLOPE, "error", "autograd", NO_ERROR, "allow_unused", other_gives_zeros),

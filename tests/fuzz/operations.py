@@ -170,7 +170,7 @@ OF_BATCHES = _templates(r"""
 LAYERS = _templates(r"""
     relu leaky_relu elu selu celu silu mish hardtanh relu6 hardswish hardsigmoid \
     : F.?({a}, inplace={seldom})
-    gelu softplus logsigmoid softsign tanhshrink hardshrink : F.?({a})
+    gelu softplus logsigmoid softsign tanhshrink hardshrink softshrink : F.?({a})
     mse_loss l1_loss smooth_l1_loss huber_loss binary_cross_entropy_with_logits \
     : F.?({a}, {twin}, reduction={reduction})
     F.binary_cross_entropy({a}.sigmoid(), {twin}.sigmoid(), reduction={reduction})

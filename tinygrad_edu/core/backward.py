@@ -116,6 +116,8 @@ def _deliver(leaves: dict[Any, Value], moment: int) -> None:
     for leaf, grad in leaves.items():
         if not leaf._requires_grad:  # frozen since the forward pass
             continue
+        if grad.shape != leaf._array.shape:
+            raise errors.leaf_reshaped(tuple(grad.shape), leaf._array.shape)
         if type(grad) is not np.ndarray or leaf._grad is not None:
             for listener in events.accumulating if leaf._grad is not None else ():
                 listener(leaf)

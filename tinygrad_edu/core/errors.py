@@ -107,6 +107,13 @@ def not_a_leaf(node: Node) -> str:
     return f"{message} If you want it to, call .retain_grad() on the tensor first."
 
 
+def leaf_reshaped(then: Shape, now: Shape) -> RuntimeError:
+    return RuntimeError(
+        f"A leaf had shape {list(then)} in the forward pass and has {list(now)} now, so its "
+        "gradient no longer fits. Change its shape before the forward pass, or after backward."
+    )
+
+
 def backward_of_many(shape: Shape) -> RuntimeError:
     return RuntimeError(
         f"grad can be implicitly created only for scalar outputs, and this one has shape "

@@ -55,11 +55,23 @@ def composite(function: Callable[_Params, _Result]) -> Callable[_Params, _Result
         outer = current_scope.get()
         token = current_scope.set((outer, Call(name, given), (outer and outer[2]) or user_place()))
         try:
-            return function(*args, **kwargs)
+            result = function(*args, **kwargs)
         finally:
             current_scope.reset(token)
+        _free_from_hidden_bases(result if isinstance(result, tuple) else (result,), given)
+        return result
 
     return scoped
+
+
+def _free_from_hidden_bases(results: tuple[Any, ...], given: list[Version]) -> None:
+    """A view of a tensor that nobody else can reach stands alone."""
+    for result in results:
+        if isinstance(result, TensorBase) and result._view and result._version not in given:
+            sharing = [
+                other for other in results if getattr(other, "_version", 0) is result._version
+            ]
+            result._view = None if len(sharing) == 1 else result._view
 
 
 def owners(scope: Scope | None) -> list[Any]:

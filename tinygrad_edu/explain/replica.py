@@ -80,6 +80,10 @@ def _found(value: Any) -> Any:
     return value if array is None else array
 
 
+def _is_saturated(p: Any) -> bool:
+    return bool((p * (1 - p) <= 1e-12).any())
+
+
 def _opened(node: Node) -> Node:
     """The last of the nodes that a fused node opens into, or itself if it cannot be opened."""
     if not node.primitive.fused:
@@ -90,6 +94,8 @@ def _opened(node: Node) -> Node:
             if value_in(node, slot) is None:
                 return node
             args[slot] = wrap(value, node.versions[slot])  # type: ignore[arg-type]
+    if node.primitive.name == "binary_cross_entropy" and _is_saturated(node.values[0]):
+        return node  # its rule caps the gradient there, which its arithmetic would not
     outside: dict[Source, Source] = {}
     for position, source, _, _ in node.edges:
         args[position]._requires_grad = True

@@ -165,7 +165,7 @@ def softshrink(input: Tensor, lambd: float = 0.5) -> Tensor:
     """``x``, moved towards 0 by up to `lambd`."""
     if lambd < 0:
         raise RuntimeError(f"lambd cannot be negative, but is {lambd}.")
-    return input - input.clamp(-lambd, lambd)
+    return where(input.abs() <= lambd, 0, input - input.clamp(-lambd, lambd))
 
 
 @layer

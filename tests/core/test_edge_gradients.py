@@ -1,0 +1,37 @@
+import pytest
+
+import tinygrad_edu as tg
+from tinygrad_edu.nn import functional as F
+
+
+def test_the_result_of_stack_is_no_view_so_a_write_through_its_view_reaches_it():
+    a, w = tg.ones(2, requires_grad=True), tg.tensor(3.0, requires_grad=True)
+    y = tg.stack([a, a])
+    view = y[:]
+    view.mul_(w)
+    assert tg.autograd.grad(view.sum(), y, retain_graph=True)[0].tolist() == [[1, 1], [1, 1]]
+    assert tg.autograd.grad(y.sum(), a)[0].tolist() == [6, 6]
+
+
+def test_a_leaf_that_changed_shape_gets_no_gradient_of_the_old_one():
+    w = tg.ones(3, 1, requires_grad=True)
+    y = w.clone()
+    with tg.no_grad():
+        w.t_()
+    with pytest.raises(RuntimeError, match=r"\[3, 1\].*\[1, 3\]"):
+        y.sum().backward()
+
+
+def test_softshrink_stops_an_infinite_gradient_where_it_is_flat():
+    x = tg.tensor([0.2], requires_grad=True)
+    F.softshrink(x).sqrt().backward()
+    assert x.grad == 0
+
+
+def test_an_expanded_walk_agrees_with_backward_at_a_saturated_probability():
+    z = tg.tensor([-200.0], requires_grad=True)
+    loss = F.binary_cross_entropy(z.sigmoid(), tg.ones(1))
+    walk = tg.Backprop(loss, expand=True)
+    walk.finish()
+    loss.backward()
+    assert walk.grad(z) == z.grad
