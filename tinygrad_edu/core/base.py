@@ -75,8 +75,7 @@ def wrap(array: Array, version: Version | None = None, node: Node | None = None)
     tensor = object.__new__(TensorBase._public_class)
     tensor._array = array
     tensor._version = version or Version()
-    if node is not None:
-        tensor._node, tensor._requires_grad = node, True
+    tensor._node, tensor._requires_grad, tensor._view = node, node is not None, None
     return tensor
 
 

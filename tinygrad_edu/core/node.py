@@ -46,9 +46,6 @@ class Node:
 
     grad: Any = None  # what the last backward pass brought here, for drawings
     walked_at = 0
-    released = holds_large = False
-    hooks: Hooks | None = None
-    retained_by: weakref.ref[Tensor] | None = None
 
     def __init__(
         self,
@@ -61,6 +58,9 @@ class Node:
         self.values = values  # [*inputs, kept intermediate, out]
         self.versions = versions
         self.edges = edges
+        self.released = self.holds_large = False
+        self.hooks: Hooks | None = None
+        self.retained_by: weakref.ref[Tensor] | None = None
         self.order = tick()
         self.scope = scope = current_scope.get()
         self.place = (scope and scope[2]) or user_place()

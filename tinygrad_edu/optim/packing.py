@@ -59,7 +59,16 @@ class Pack:
 
     def fits(self, params: list[Tensor], states: States) -> bool:
         """False if the parameters are other ones, or if anyone else has touched their state."""
-        return states is self.states and self._marks == self._marks_of(params)
+        if states is not self.states or len(params) != len(self._marks):
+            return False
+        for param, (memory, state, size, entries) in zip(params, self._marks, strict=True):
+            if param._version is not memory or states[param] is not state or len(state) != size:
+                return False
+            for name, version, touched_at in entries:
+                now = getattr(state.get(name), "_version", None)
+                if version.touched_at != touched_at or now is not version:
+                    return False
+        return True
 
     def update(self, update: Callable[..., None], settings: dict[str, Any]) -> None:
         for param, value, grad in self.pieces:
@@ -83,16 +92,12 @@ class Pack:
                 pieces = self._split(flat)
             for param, piece in zip(self.params, pieces, strict=True):
                 self.states[param].setdefault(name, wrap(piece))._array = piece
-        self._marks = self._marks_of(self.params)
+        self._marks = [self._marks_of(param) for param in self.params]
 
-    def _marks_of(self, params: list[Tensor]) -> list[Any]:
-        marks: list[Any] = []
-        for param in params:
-            marks += (id(param), param._version)
-            for value in self.states[param].values():
-                version = getattr(value, "_version", None)
-                marks += (version, version and version.touched_at)
-        return marks
+    def _marks_of(self, param: Tensor) -> tuple[Any, ...]:
+        state = self.states[param]
+        entries = [(name, t._version, t._version.touched_at) for name, t in state.items()]
+        return param._version, state, len(state), entries
 
     def _split(self, flat: Array) -> list[Array]:
         ends = np.cumsum([param._array.size for param in self.params])

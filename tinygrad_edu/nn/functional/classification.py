@@ -120,8 +120,9 @@ def cross_entropy(
     reduction = choose_reduction(size_average, reduce, reduction)
     if not 0 <= label_smoothing <= 1:
         raise RuntimeError(f"label_smoothing must be between 0 and 1, not {label_smoothing}.")
-    require_tensor(input, "cross_entropy")
-    require_tensor(target, "cross_entropy")
+    if not (isinstance(input, Tensor) and isinstance(target, Tensor)):
+        require_tensor(input, "cross_entropy")
+        require_tensor(target, "cross_entropy")
     if target._array.dtype.kind == "f" and input._array.shape == target._array.shape:
         return _soft_cross_entropy(input, target, weight, reduction, label_smoothing)
     _check_labels("cross_entropy", input, target)

@@ -71,10 +71,12 @@ class Module(HasMembers, HasHooks):
         place = ((outer and outer[2]) or user_place()) if self._forward_is_ours else None
         token = current_scope.set((outer, self, place))
         try:
-            if self._hooks is None:
-                result = self.forward(*args, **kwargs)
-            else:
+            if self._hooks is not None:
                 result = self._forward_with_hooks(args, kwargs)
+            elif len(args) == 1 and not kwargs:  # the usual call, which Python makes much faster
+                result = self.forward(args[0])
+            else:
+                result = self.forward(*args, **kwargs)
         finally:
             current_scope.reset(token)
         if outer is None:
