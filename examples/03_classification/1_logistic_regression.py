@@ -6,7 +6,6 @@
 
 # %%
 import matplotlib.pyplot as plt
-import numpy as np
 
 import tinygrad_edu as tg
 from tinygrad_edu import nn, optim
@@ -19,9 +18,7 @@ petals, y = X[species > 0, 2:], species[species > 0] - 1  # 0 is versicolor, and
 X_train, X_test, y_train, y_test = tg.datasets.train_test_split(
     petals, y, 0.3, stratify=True, seed=SEED
 )
-lengths, widths = np.meshgrid(np.linspace(2.8, 7.2, 100), np.linspace(0.8, 2.7, 100))
-grid = np.column_stack([lengths.ravel(), widths.ravel()])  # for the picture
-X_train, X_test, grid = tg.datasets.standardize(X_train, X_test, grid)
+X_train, X_test, petals = tg.datasets.standardize(X_train, X_test, petals)
 
 # %% [markdown]
 # The loss is −log of the probability given to the true class. `BCEWithLogitsLoss` applies the
@@ -37,18 +34,11 @@ accuracy = tg.metrics.accuracy(y_test, trainer.predict(X_test))
 print(f"accuracy on {len(y_test)} flowers that it has not seen: {accuracy:.0%}")
 
 # %%
-chance = trainer.predict_proba(grid)[:, 1].reshape(lengths.shape)
-
 fig, ax = plt.subplots(figsize=(7, 4.5), layout="constrained")
-shading = ax.contourf(lengths, widths, chance, np.linspace(0, 1, 11), cmap="RdBu_r", alpha=0.35)
-ax.contour(lengths, widths, chance, [0.5], colors="black")
-ax.plot(*petals[y == 0].T, "o", color="#0072b2", label="versicolor")
-ax.plot(*petals[y == 1].T, "^", color="#d55e00", label="virginica")
-ax.plot([], color="black", label="decision boundary")
-ax.set(xlabel="petal length (cm)", ylabel="petal width (cm)")
+features = ["petal length (standardised)", "petal width (standardised)"]
+names = dict(class_names=["versicolor", "virginica"], feature_names=features)
+boundary = tg.experiments.decision_boundary(trainer, petals, y, probabilities=True, ax=ax, **names)
 ax.set_title(f"A straight boundary gets {accuracy:.0%} of new flowers right")
-ax.legend(loc="upper left")
-fig.colorbar(shading, label="probability of virginica")
 plt.show()
 
 # %% [markdown]

@@ -44,8 +44,8 @@ fig, (*tables, ax) = plt.subplots(
     1, 3, figsize=(11, 3.8), width_ratios=[1, 1, 2], layout="constrained"
 )
 for table, cut in zip(tables, thresholds[[usual, best]], strict=True):
-    flag, names = lambda X, cut=cut: trainer.predict_proba(X)[:, 1] > cut, ["well", "ill"]
-    tg.experiments.confusion_matrix(flag, X_val, y_val, class_names=names, ax=table)
+    counts = tg.experiments.ConfusionMatrix.from_predictions(y_val, chance > cut, ["well", "ill"])
+    counts.plot(table)
     table.set_title(f"Threshold {cut:.2f}")
 for (name, values), colour in zip(scores.items(), ["0.5", "#0072b2", "#d55e00", "k"], strict=True):
     ax.plot(thresholds, values, color=colour, label=name)

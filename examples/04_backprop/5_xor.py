@@ -6,7 +6,6 @@
 
 # %%
 import matplotlib.pyplot as plt
-import numpy as np
 
 import tinygrad_edu as tg
 from tinygrad_edu import nn, optim
@@ -33,18 +32,10 @@ for name, model in models.items():
     print(f"{name:30} test accuracy {accuracy[name]:.0%}")
 
 # %%
-first, second = np.meshgrid(np.linspace(-0.5, 1.5, 100), np.linspace(-0.5, 1.5, 100))
-grid = np.column_stack([first.ravel(), second.ravel()])
-
-fig, axes = plt.subplots(1, 3, figsize=(11, 3.7), sharey=True, layout="constrained")
+fig, axes = plt.subplots(1, 3, figsize=(13, 3.7), layout="constrained")
 for ax, (name, trainer) in zip(axes, trainers.items(), strict=True):
-    chance = trainer.predict_proba(grid)[:, 1].reshape(first.shape)
-    shading = ax.contourf(first, second, chance, np.linspace(0, 1, 10), cmap="RdBu_r", alpha=0.35)
-    ax.plot(*X[y == 0].T, "o", color="#0072b2", markersize=4)
-    ax.plot(*X[y == 1].T, "^", color="#d55e00", markersize=4)
-    ax.set(xlabel="first coordinate", title=f"{name}\n{accuracy[name]:.0%} right")
-axes[0].set_ylabel("second coordinate")
-fig.colorbar(shading, label="probability of class 1 (triangles)", ticks=[0, 0.5, 1])
+    tg.experiments.decision_boundary(trainer, X, y, probabilities=True, ax=ax)
+    ax.set_title(f"{name}\n{accuracy[name]:.0%} right")
 plt.show()
 
 # %% [markdown]

@@ -32,7 +32,7 @@ for activation in ["sigmoid", "relu"]:
     loss = criterion(model(X), y)
     loss.backward()
     sizes[activation] = [layer.weight.grad.norm().item() for layer in layers]
-    tg.draw(loss, model=model, flow=True, fold=False).save(f"gradient_flow_{activation}.png")
+    tg.draw(loss, model=model, flow=True).save(f"gradient_flow_{activation}.png")
 
     sgd = optim.SGD(model.parameters(), lr=0.05)
     options = dict(max_epochs=15, validation_split=0, seed=SEED, progress=False)

@@ -4,7 +4,7 @@ import numpy as np
 def test_a_line_nearly_separates_two_species(lesson):
     run = lesson("03_classification/1_logistic_regression.py")
     assert run.accuracy >= 0.85
-    assert run.chance[0, 0] < 0.01 and run.chance[-1, -1] > 0.99
+    assert run.boundary.chance[0, 0] < 0.01 and run.boundary.chance[-1, -1] > 0.99
 
 
 def test_softmax_gives_each_species_a_region(lesson):

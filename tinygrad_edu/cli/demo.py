@@ -17,9 +17,9 @@ def run_demo(folder: Path) -> None:
     X_train, X_test, y_train, y_test = tg.datasets.train_test_split(X, y, 0.2, stratify=True)
     X_train, X_test = tg.datasets.standardize(X_train, X_test)
 
-    print("Training a 4-6-3 network on Iris, with dropout, weight decay and early stopping.")
+    print("Training a 4-4-3 network on Iris, with dropout, weight decay and early stopping.")
     tg.manual_seed(0)
-    model = tg.models.MLP(4, [6], 3, dropout=0.1)
+    model = tg.models.MLP(4, [4], 3, dropout=0.1)
     sgd = optim.SGD(optim.decay_groups(model, 1e-3), lr=0.05, momentum=0.9)
     trainer = tg.Trainer(
         model, nn.CrossEntropyLoss(), sgd, patience=25, metrics=[tg.metrics.accuracy]

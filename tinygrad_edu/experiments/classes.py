@@ -23,7 +23,10 @@ _PLAIN_TEXT: dict[str, Any] = {"parse_math": False}  # a $ in a name starts no f
 
 @dataclass(eq=False, repr=False)
 class DecisionBoundary:
-    """``labels[i, j]`` is the class predicted at the point ``(first[j], second[i])``."""
+    """``labels[i, j]`` is the class predicted at the point ``(first[j], second[i])``.
+
+    `chance`, if it was asked for, holds the probability of the second class in the same way.
+    """
 
     first: Array
     second: Array
@@ -33,14 +36,21 @@ class DecisionBoundary:
     classes: Array
     class_names: list[str]
     feature_names: list[str]
+    chance: Array | None = None
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Shade each class's region, and put the rows on top."""
         ax = axis_or_new(ax)
         dots = []
+        if self.chance is not None:
+            grid = self.first, self.second, self.chance
+            shading = ax.contourf(*grid, np.linspace(0, 1, 10), cmap="RdBu_r", alpha=0.35)
+            bar = ax.figure.colorbar(shading, ax=ax, ticks=[0, 0.5, 1])
+            bar.set_label(f"probability of {self.class_names[-1]}", **_PLAIN_TEXT)
         for label, colour, marker in zip(self.classes, cycle(CLASS_COLOURS), cycle("o^sDv")):
             region = (self.first, self.second, (self.labels == label).astype(float))
-            ax.contourf(*region, levels=[0.5, 1.5], colors=[colour], alpha=0.18)
+            if self.chance is None:
+                ax.contourf(*region, levels=[0.5, 1.5], colors=[colour], alpha=0.18)
             ax.contour(*region, levels=[0.5], colors="0.3", linewidths=0.8)
             x1, x2 = self.X[self.y == label].T
             dots.append(ax.scatter(x1, x2, s=24, c=colour, marker=marker, ec="white", lw=0.4))
@@ -61,11 +71,13 @@ def decision_boundary(
     feature_names: Sequence[str] | None = None,
     limits: Limits | None = None,
     resolution: int = 200,
+    probabilities: bool = False,
     ax: Axes | None = None,
 ) -> DecisionBoundary:
     """The class that a model predicts at each point of a grid over the two features of `X`.
 
     `model` is a fitted Trainer, estimator or Module, or a function from an array to labels.
+    With `probabilities`, a model of two classes that has `predict_proba` is shaded by those.
 
     >>> X, y = tg.datasets.xor()
     >>> found = tg.experiments.decision_boundary(lambda X: X[:, 0] > 0.5, X, y, resolution=2)
@@ -92,6 +104,10 @@ def decision_boundary(
     features = feature_names if feature_names is not None else columns or ["feature 1", "feature 2"]
     names = _names(classes, class_names), _names(np.arange(2), features)
     result = DecisionBoundary(first, second, labels, points, truth, classes, *names)
+    if probabilities:
+        if len(classes) != 2 or not hasattr(model, "predict_proba"):
+            raise ValueError("probabilities=True needs two classes, and a Trainer or an estimator.")
+        result.chance = model.predict_proba(rows)[:, 1].reshape(labels.shape)
     if ax is not None:
         result.plot(ax)
     return result
@@ -104,6 +120,15 @@ class ConfusionMatrix:
     counts: Array
     classes: Array
     class_names: list[str]
+
+    @classmethod
+    def from_predictions(
+        cls, y_true: Any, y_pred: Any, class_names: Sequence[str] | None = None
+    ) -> ConfusionMatrix:
+        """For labels that you have already."""
+        truth, guess = tables.as_labels(y_true, "y_true"), tables.as_labels(y_pred, "y_pred")
+        counts, classes = metrics.confusion_matrix(truth, guess), np.union1d(truth, guess)
+        return cls(counts, classes, _names(classes, class_names))
 
     def plot(self, ax: Axes | None = None) -> Axes:
         ax = axis_or_new(ax)
@@ -131,9 +156,7 @@ def confusion_matrix(
     [[1, 1], [0, 2]]
     """
     truth = tables.as_labels(y, "y")
-    guess = predict_labels(model, X, truth)
-    counts, classes = metrics.confusion_matrix(truth, guess), np.union1d(truth, guess)
-    result = ConfusionMatrix(counts, classes, _names(classes, class_names))
+    result = ConfusionMatrix.from_predictions(truth, predict_labels(model, X, truth), class_names)
     if ax is not None:
         result.plot(ax)
     return result
