@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tinygrad_edu.core.base import Array, Value, raw
+from tinygrad_edu.core.base import Array, Value
 from tinygrad_edu.core.errors import broadcast_mismatch
 from tinygrad_edu.core.primitive import primitive
 
@@ -130,13 +130,3 @@ def _(grad: Value, x: Value) -> Value:
 @linear.rule("bias", formula="{grad} · 1")
 def _(grad: Value) -> Value:
     return grad
-
-
-@linear.on_failure
-def _(x: Array, weight: Array, bias: Array | None) -> str | None:
-    if x.ndim and x.shape[-1] == weight.shape[-1]:
-        return None
-    return (
-        f"expected an input whose last dimension is {weight.shape[-1]}, "
-        f"but got shape {list(raw(x).shape)}."
-    )
