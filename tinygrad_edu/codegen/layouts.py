@@ -10,6 +10,7 @@ from typing import NamedTuple
 from tinygrad_edu.codegen.program import VIEWS, N, Op, Program
 from tinygrad_edu.codegen.scalars import ELEMENTWISE
 from tinygrad_edu.core.base import Shape
+from tinygrad_edu.core.shapes import squeezed
 
 
 class Access(NamedTuple):
@@ -42,7 +43,7 @@ class Layouts:
 
     def _needing_a_copy(self, op: Op) -> list[int]:
         if op.name == "reshape":
-            only_adds_ones = _squeezed(op.shape) == _squeezed(op.args[0].shape)
+            only_adds_ones = squeezed(op.shape) == squeezed(op.args[0].shape)
             return [] if only_adds_ones or self._is_dense(op.args[0]) else [0]
         if op.name == "matmul":  # (a @ b)ᵀ = bᵀ @ aᵀ, so a transposed result runs along a's columns
             position, axis = (0, 0) if op in self.transposed else (1, 1)
@@ -74,7 +75,7 @@ class Layouts:
             return self.stretched(source, op.shape)
         if op.name == "slice":
             return cut(Access(owner, offset, strides), op.option)
-        if _squeezed(op.shape) != _squeezed(source.shape):
+        if squeezed(op.shape) != squeezed(source.shape):
             return Access(owner, offset, row_major(op.shape))
         real = iter(
             [stride for stride, size in zip(strides, source.shape, strict=True) if size != 1]
@@ -92,10 +93,6 @@ def cut(access: Access, cuts: tuple[tuple[int, int], ...]) -> Access:
     pairs = list(zip(cuts, access.strides, strict=True))
     offset = access.offset + sum(start * stride for (start, _), stride in pairs)
     return Access(access.owner, offset, tuple(step * stride for (_, step), stride in pairs))
-
-
-def _squeezed(shape: Shape) -> Shape:
-    return tuple(size for size in shape if size != 1)
 
 
 def _weights_to_transpose(program: Program) -> set[Op]:

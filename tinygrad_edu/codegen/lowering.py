@@ -28,7 +28,7 @@ def lower(program: Program, primitive: Primitive, inputs: list[Any], result: Arr
     if name in ELEMENTWISE and (name != "pow" or result.dtype.kind == "f"):
         return lowering.elementwise(name, *inputs[: 1 if name in ("cast", "clone") else None])
     if name in REDUCTIONS:
-        return lowering.reduce(name, inputs[0], inputs[1], result.shape)
+        return lowering.reduce(name, inputs[0], inputs[1])
     op = getattr(lowering, name)(*inputs) if hasattr(lowering, name) else None
     if op is not None:
         return op  # type: ignore[no-any-return]
@@ -91,15 +91,13 @@ class _Lowering:
 
     # Reductions and products
 
-    def reduce(self, name: str, x: Op, axes: Shape, shape: Shape, dtype: Any = None) -> Op:
-        dtype = dtype or self.dtype
+    def reduce(self, name: str, x: Op, axes: Shape) -> Op:
         kept = tuple(1 if axis in axes else size for axis, size in enumerate(x.shape))
-        return self.viewed(
-            self.add(name, [self.add("cast", [x], x.shape, dtype)], kept, dtype), shape
-        )
+        terms = self.add("cast", [x], x.shape, self.dtype)
+        return self.viewed(self.add(name, [terms], kept, self.dtype), self.shape)
 
     def shift_for_exp(self, x: Op, axes: Shape) -> Op:
-        return self.reduce("amax", x, axes, self.shape)
+        return self.reduce("amax", x, axes)
 
     def matmul(self, a: Op, b: Op) -> Op | None:
         if len(b.shape) > 2 or self.dtype.kind != "f":

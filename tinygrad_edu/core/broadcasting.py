@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tinygrad_edu.core.base import Array, Shape, Value, raw
+from tinygrad_edu.core.constants import filled
 from tinygrad_edu.core.primitive import primitive
 from tinygrad_edu.core.promotion import converted
 
@@ -51,7 +52,7 @@ def _(grad: Value, x_shape: Shape, axes: Shape) -> Value:
 def _ones_to_sum_with(shape: Shape, axes: Shape, dtype: np.dtype[Any]) -> Array | None:
     """Along a short axis of a matrix, a product with ones is far faster than NumPy's sum."""
     is_short = len(axes) == 1 and len(shape) <= 2 and shape[axes[0]] <= _LONG_SUM
-    return np.ones(shape[axes[0]], dtype) if is_short and dtype.char in "fd" else None
+    return filled((shape[axes[0]],), 1, dtype) if is_short and dtype.char in "fd" else None
 
 
 def _adds_one_by_one(x: Array, axes: Shape) -> bool:

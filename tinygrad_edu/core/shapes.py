@@ -94,3 +94,8 @@ def accepts_axis(function: Callable[_Params, _Result]) -> Callable[_Params, _Res
         return function(*args, **kwargs)
 
     return respelled
+
+
+def squeezed(shape: Shape) -> Shape:
+    """The shape without its axes of size one."""
+    return tuple(size for size in shape if size != 1)

@@ -82,11 +82,11 @@ class CompiledDescent:
         """A run's first steps are plain. They make the optimizer's state, and meet the checks."""
         steps, order = len(self.bounds) - 1, self.rows.order().astype(np.int64, copy=False)
         first = min(max(FIRST_STEPS - history.epochs * steps, 0), steps)
-        total = self.descent.total_loss(islice(self.rows.batches(order), first)) if first else 0.0
+        total, _ = self.descent.total_loss(islice(self.rows.batches(order), first))
         if first < steps and math.isfinite(total):
             rest = self._run(first, order) if self._is_ready(history) else None
             if rest is None:
-                rest = self.descent.total_loss(islice(self.rows.batches(order), first, None))
+                rest, _ = self.descent.total_loss(islice(self.rows.batches(order), first, None))
             total += rest
         return total / len(self.rows)
 

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from tinygrad_edu import nn
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.optim import LBFGS
 from tinygrad_edu.training.batches import Batch
@@ -22,11 +23,14 @@ class Descent:
         self.penalty = Penalty(self.model, self.optimizer, options.l1, options.l2)
         self.scheduler = options.scheduler if steps_each_batch(options.scheduler) else None
         self.needs_closure = isinstance(self.optimizer, LBFGS)
-        self.rows_seen = 0
+
+    def modules(self) -> list[nn.Module]:
+        """The model's, and the loss's if it is a module."""
+        return [*self.model.modules(), *getattr(self.loss, "modules", list)()]
 
     def is_all_ours(self) -> bool:
         """Whether a step runs no code of the user's: no class of theirs, and no hook."""
-        modules = [*self.model.modules(), *getattr(self.loss, "modules", list)()]
+        modules = self.modules()
         makers = [*map(type, modules), type(self.optimizer), getattr(self.loss, "func", self.loss)]
         return (
             all(maker.__module__.startswith("tinygrad_edu.") for maker in makers)
@@ -37,18 +41,19 @@ class Descent:
 
     def epoch(self, batches: Iterable[Batch]) -> float:
         """Take a step on each batch, and return the mean loss of a row."""
-        self.rows_seen = 0
-        return self.total_loss(batches) / self.rows_seen
+        total, rows = self.total_loss(batches)
+        return total / rows
 
-    def total_loss(self, batches: Iterable[Batch]) -> float:
-        total, summed = 0.0, is_summed(self.loss)
+    def total_loss(self, batches: Iterable[Batch]) -> tuple[float, int]:
+        """Take the steps, and return the loss summed over the rows, and how many those were."""
+        total, rows, summed = 0.0, 0, is_summed(self.loss)
         for inputs, targets in batches:
             size = len(targets._array)
             total += self.step(inputs, targets) * (1 if summed else size)
-            self.rows_seen += size
+            rows += size
             if not math.isfinite(total):
                 break
-        return total
+        return total, rows
 
     def step(self, inputs: tuple[Any, ...], targets: Tensor) -> float:
         losses = []

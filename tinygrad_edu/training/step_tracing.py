@@ -105,8 +105,7 @@ def compile_step(descent: Descent, rows: Rows) -> Compiled:
 
 def attributes_of(descent: Descent) -> list[Any]:
     """A list that stays equal for as long as nobody sets anything on the model or the loss."""
-    modules = [*descent.model.modules(), *getattr(descent.loss, "modules", list)()]
-    values = [value for module in modules for value in vars(module).values()]
+    values = [value for module in descent.modules() for value in vars(module).values()]
     groups = descent.optimizer.param_groups
     values += [value for group in groups for value in group.values() if type(value) is bool]
     return [

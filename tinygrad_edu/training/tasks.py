@@ -10,7 +10,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core.base import Array, Shape
+from tinygrad_edu.core.base import Array
+from tinygrad_edu.core.shapes import squeezed
 from tinygrad_edu.training import tables
 
 Loss: TypeAlias = Callable[[Tensor, Tensor], Tensor]
@@ -65,7 +66,7 @@ class Task:
 
     def _shaped(self, targets: Array, what: str) -> Array:
         """Give the targets the outputs' shape, so that [n] never broadcasts against [n, 1]."""
-        if _squeezed(targets.shape[1:]) != _squeezed(self.row_shape):
+        if squeezed(targets.shape[1:]) != squeezed(self.row_shape):
             raise ValueError(
                 f"For each row the model gives {list(self.row_shape)} values, but {what} has "
                 f"{list(targets.shape[1:]) or 'one'}. This loss needs one target for each output. "
@@ -138,7 +139,7 @@ class ManyClasses(Task):
             if shares.min() < 0 or not np.allclose(shares.sum(1), 1, atol=0.02):
                 raise ValueError(f"{what} has a column for each class, so its rows must sum to 1.")
             return shares if _has_fractions(shares) else shares.argmax(1)
-        if _squeezed(labels.shape[1:]) != _squeezed(self.row_shape[1:]):
+        if squeezed(labels.shape[1:]) != squeezed(self.row_shape[1:]):
             raise ValueError(
                 f"The model's output has shape {['n', *self.row_shape]}, with the classes along "
                 f"axis 1, so {what} needs shape {['n', *self.row_shape[1:]]}, not "
@@ -188,10 +189,6 @@ def _looks_like_classes(output: Array, y: Any) -> bool:
     labels = tables.as_labels(y, "y")
     outputs_for_each_label = output[0].size * len(labels) / labels.size
     return outputs_for_each_label == output.shape[1] and not _has_fractions(labels)
-
-
-def _squeezed(shape: Shape) -> Shape:
-    return tuple(size for size in shape if size != 1)
 
 
 def _has_fractions(labels: Array) -> bool:
