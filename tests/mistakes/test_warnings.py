@@ -350,3 +350,24 @@ def test_threads_do_not_disturb_each_others_checks():
 
     with ThreadPoolExecutor(6) as pool:
         assert list(pool.map(train, range(6))) == ["no zero_grad", None] * 3
+
+
+def test_optimizers_made_long_before_they_are_used():
+    diff = """
+      class Net(nn.Module):
+          def __init__(self):
+              super().__init__()
+    -         self.hidden = [nn.Linear(4, 4)]
+    +         self.hidden = nn.ModuleList([nn.Linear(4, 4)])
+              self.out = nn.Linear(4, 1)
+
+          def forward(self, x):
+              return self.out(self.hidden[0](x))
+
+      first, second = nn.Linear(4, 1), Net()
+      sgd = optim.SGD(second.parameters(), lr=0.1)
+      train(first, mse, steps=10)
+      train(second, mse, sgd)
+    """
+    assert run(version(diff, "+")) == []
+    assert [kind for kind, _, _ in run(version(diff, "-"))] == ["plain container"]

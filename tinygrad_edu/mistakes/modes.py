@@ -11,8 +11,9 @@ from tinygrad_edu.core.events import current_tracer
 from tinygrad_edu.core.grad_mode import grad_enabled
 from tinygrad_edu.core.primitive import Primitive
 from tinygrad_edu.core.provenance import Call, Place, current_scope, owners, user_place
-from tinygrad_edu.mistakes.memory import Recent, Record, optimizers
+from tinygrad_edu.mistakes.memory import Recent, Record
 from tinygrad_edu.mistakes.warning import warn
+from tinygrad_edu.mistakes.wiring import held_parameters
 
 _MOST_OPERATIONS = 20
 _KEEPS_EACH_PREDICTION = {"argmax", "softmax", "log_softmax", "sigmoid", "exp", "round", "lt", "le"}
@@ -97,7 +98,7 @@ def check_training_mode(recent: Recent, optimizer: optim.Optimizer, record: Reco
         layers = layers_with_modes(model, False)
         # Fine-tuning may put a whole model in eval mode from the start, to freeze its batch norm.
         is_clear = record.trained_in_train_mode or set(layers) == {"dropout"}
-        held = {param for other, _ in optimizers() for param in other._all_params()}
+        held = held_parameters()
         is_frozen_part = not all(p.requires_grad and p in held for p in model.parameters())
         if layers and is_clear and not is_frozen_part and record.is_news("eval mode"):
             kind, path = next(iter(layers.items()))

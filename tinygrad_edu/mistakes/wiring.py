@@ -15,6 +15,11 @@ from tinygrad_edu.mistakes.warning import warn
 _IDLE_STEPS = 3
 
 
+def held_parameters() -> set[Tensor]:
+    """By any optimizer that is alive."""
+    return {param for optimizer, _ in optimizers() for param in optimizer._all_params()}
+
+
 def note_leaves(recent: Recent, leaves: list[Tensor]) -> None:
     recent.reached = [weakref.ref(leaf) for leaf in leaves]
     places = [(id(p), p._version.written_from) for p in leaves if isinstance(p, nn.Parameter)]
@@ -22,11 +27,15 @@ def note_leaves(recent: Recent, leaves: list[Tensor]) -> None:
 
 
 def check_optimizer_holds_model(recent: Recent, optimizer: optim.Optimizer, record: Record) -> None:
-    reached = alive(recent.reached)
-    held = {param for other, _ in optimizers() for param in other._all_params()}
-    strays = [leaf for leaf in reached if leaf not in held]
     if recent.backward_at < record.stepped_at:
         return
+    # An optimizer made long ago, or in another thread, finds the leaves of some earlier model here.
+    noted = alive(recent.reached)
+    reached = [leaf for leaf in noted if leaf._received and leaf._received[0] > recent.backward_at]
+    if not reached:
+        recent.searches_left = max(recent.searches_left, FIRST_STEPS)
+    held = held_parameters()
+    strays = [leaf for leaf in reached if leaf not in held]
     for number, place in recent.made_in_forward:
         if number not in map(id, held) and record.is_news("made in forward"):
             warn(
