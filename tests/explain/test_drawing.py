@@ -304,3 +304,25 @@ def test_what_has_no_graph_says_why():
         tg.draw(0.5)
     with pytest.raises(TypeError, match="example"):
         tg.draw(Net())
+
+
+def test_a_png_follows_the_digraphs_own_dpi(tmp_path):
+    drawing = tg.draw(scalar(1.0).exp())
+    width, _ = layout.size_of(drawing.svg)
+    drawing.digraph.graph_attr["dpi"] = "288"
+    assert Image.open(drawing.save(tmp_path / "a.png")).width == pytest.approx(4 * width, abs=4)
+    assert layout.size_of(drawing.svg)[0] == width
+
+
+def test_a_layout_that_runs_out_of_time_says_so(monkeypatch):
+    def too_slow(*args, **kwargs):
+        raise TimeoutError
+
+    monkeypatch.setattr(layout, "render", too_slow)
+    with pytest.raises(ValueError, match=r"within 6 seconds.*machine was busy"):
+        tg.draw(scalar(1.0).exp())
+
+
+def test_a_scalar_nan_that_was_converted_keeps_its_name():
+    x = tg.tensor(float("nan"))
+    assert boxes(tg.draw(scalar(1.0) * x.data))["x"] == ["x", "NaN"]

@@ -1,5 +1,6 @@
 import contextlib
 import io
+import weakref
 
 import numpy as np
 import pytest
@@ -7,7 +8,8 @@ import pytest
 import tinygrad_edu as tg
 from tests.explain.helpers import boxes, words
 from tinygrad_edu import nn, optim
-from tinygrad_edu.explain import layout
+from tinygrad_edu.core.primitive import PRIMITIVES
+from tinygrad_edu.explain import layout, whiteboard
 from tinygrad_edu.nn import functional as F
 
 
@@ -214,6 +216,43 @@ def test_a_step_prints_on_a_console_that_is_not_utf8(encoding):
     with contextlib.redirect_stdout(console):
         print(tg.Backprop((权重 @ 权重).sigmoid().sum()).finish(), flush=True)
     assert rb"dL/dv1 @ \u6743\u91cd.T" in console.buffer.getvalue()
+
+
+def on_console(encoding, write):
+    with contextlib.redirect_stdout(io.TextIOWrapper(io.BytesIO(), encoding)):
+        return write()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "ascii", "gbk"])
+def test_the_rows_of_a_matrix_stay_under_each_other(encoding):
+    权重 = leaf(2, 2)
+    text = on_console(encoding, tg.Backprop((权重 @ tg.ones(2, 2)).sum()).finish().__str__)
+    lines = text.replace("权重", "four").splitlines()  # each of these letters takes two cells
+    for label in ("numbers", "total"):
+        at = next(i for i, line in enumerate(lines) if label in line)
+        assert lines[at].rindex("[") == lines[at + 1].rindex("[")
+
+
+def test_every_formula_has_a_plain_spelling():
+    texts = [rule.formula for primitive in PRIMITIVES for rule in primitive.rules.values()]
+    texts += [primitive.notation or "" for primitive in PRIMITIVES]
+    plain = on_console("ascii", lambda: list(map(whiteboard.for_console, texts)))
+    assert len(plain) > 100 and [text for text in plain if "\\" in text] == []
+
+
+def test_a_walk_keeps_none_of_the_callers_variables_alive():
+    unrelated = tg.ones(5)
+    watched = weakref.ref(unrelated)
+    tg.Backprop(leaf(1) * 2)
+    del unrelated
+    assert watched() is None
+
+
+def test_a_page_takes_the_largest_numbers_and_a_name_that_is_no_unicode(tmp_path):
+    w = tg.full((9, 9), 1e307, dtype=tg.float64, requires_grad=True)
+    loss = w.max()
+    page = tg.Backprop(loss, names={loss: "\udce6"}).save(tmp_path / "page.html").read_bytes()
+    assert b'"heat":[[99,' in page and rb"<title>Backprop of \udce6<" in page
 
 
 def test_a_joint_operation_prints_when_only_one_of_its_results_is_used():

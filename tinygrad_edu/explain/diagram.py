@@ -32,7 +32,8 @@ class Diagram:
             self._connect(box)
         self._connect_hidden_rounds()
         for root in graph.roots:
-            self._homes.get(root) or self._add_leaf(root, ())
+            if root not in self._homes:
+                self._add_leaf(root, ())
 
     @property
     def boxes(self) -> list[Box]:

@@ -21,8 +21,9 @@ from tinygrad_edu.explain import layout
 from tinygrad_edu.explain.fitting import Plan, best_picture
 from tinygrad_edu.explain.graph import Graph, sources_of
 from tinygrad_edu.explain.labels import Look
-from tinygrad_edu.explain.naming import Names, name_graph, variables_of_caller
+from tinygrad_edu.explain.naming import Names, chosen_names, name_graph
 from tinygrad_edu.explain.replica import Replica
+from tinygrad_edu.explain.variables import Variables, variables_of_caller
 
 _WIDEST_PNG = 4000  # pixels
 
@@ -151,10 +152,9 @@ def _run_a_copy(model: nn.Module, inputs: tuple[Any, ...]) -> tuple[nn.Module, l
 
 
 def _passed_on(
-    variables: list[tuple[str, Any]], names: Names, inputs: tuple[Any, ...], copies: list[Any]
-) -> list[tuple[str, Any]]:
+    variables: Variables, names: Names, inputs: tuple[Any, ...], copies: list[Any]
+) -> Variables:
     """The names of the example inputs, for their copies."""
-    chosen = [(b, a) if isinstance(a, Tensor) else (a, b) for a, b in (names or {}).items()]
-    known = [*chosen, *variables, *(("x", x) for x in inputs)]
+    known = [*chosen_names(names), *variables, *(("x", x) for x in inputs)]
     pairs = list(zip(inputs, copies, strict=True))
     return [(name, twin) for name, value in known for x, twin in pairs if value is x]

@@ -6,7 +6,7 @@ import math
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import graphviz
 
@@ -27,6 +27,9 @@ _MOST_ON_A_SLIDE = 100
 _MOST_COLUMNS = 16  # of the narrowest boxes, across a slide
 _MOST_ROWS = 5
 _GOOD_SCALE, _SMALLEST_SCALE = 0.8, 0.5
+
+Outline: TypeAlias = tuple[list[Box], dict[Box, Box]]
+"""The boxes to show and, for each that folding hid, the one that stands for it."""
 
 
 @dataclass
@@ -60,8 +63,9 @@ class Picture(NamedTuple):
 def best_picture(graph: Graph, plan: Plan, look: Look) -> Picture:
     deadline = time.monotonic() + layout.TIME_LIMIT
     tried: list[Picture] = []
+    is_out_of_time = False
 
-    def attempt(outline: tuple[list[Box], dict[Box, Box]], look: Look, rows: int) -> Picture:
+    def attempt(outline: Outline, look: Look, rows: int) -> Picture:
         diagram = Diagram(graph, *outline)
         diagram.break_into_rows(rows, Columns(diagram).of)
         digraph = DotWriter(diagram, look).digraph()
@@ -88,10 +92,10 @@ def best_picture(graph: Graph, plan: Plan, look: Look) -> Picture:
             if max(picture.scale for picture in tried) >= _GOOD_SCALE:
                 break
     except TimeoutError:
-        pass
+        is_out_of_time = True
     best = max(tried, key=lambda picture: picture.scale, default=None)
     if best is None or best.scale < _SMALLEST_SCALE:
-        raise _too_large(graph, plan, was_laid_out=best is not None)
+        raise _too_large(graph, plan, best is not None, is_out_of_time)
     if best.scale >= 1:
         return best
     best.digraph.graph_attr["size"] = f"{(SLIDE[0] - 24) / 72:.2f},{(SLIDE[1] - 24) / 72:.2f}"
@@ -103,7 +107,7 @@ def _is_too_wide(picture: Picture) -> bool:
     return width / SLIDE[0] > 1.5 * height / SLIDE[1]
 
 
-def _outlines(graph: Graph, plan: Plan) -> Iterator[tuple[tuple[list[Box], dict[Box, Box]], bool]]:
+def _outlines(graph: Graph, plan: Plan) -> Iterator[tuple[Outline, bool]]:
     """The boxes to try, most detailed first, and whether they are folded as far as allowed."""
     most = _MOST_ON_A_SLIDE if plan.fit else MOST_BOXES
     depth = plan.depth
@@ -121,7 +125,7 @@ def _outlines(graph: Graph, plan: Plan) -> Iterator[tuple[tuple[list[Box], dict[
         depth = deepest - 1
 
 
-def _too_large(graph: Graph, plan: Plan, was_laid_out: bool) -> ValueError:
+def _too_large(graph: Graph, plan: Plan, was_laid_out: bool, is_out_of_time: bool) -> ValueError:
     remedies = ["show a part of it, by calling `.detach()` on the value where that part starts"]
     if any(vertex.node and vertex.node.scope for vertex in graph.operations):
         remedies.append("close its modules with a lower `depth=`")
@@ -129,7 +133,11 @@ def _too_large(graph: Graph, plan: Plan, was_laid_out: bool) -> ValueError:
         remedies.append("leave out `fold=False`")
     if plan.fit and (was_laid_out or len(graph.operations) <= MOST_BOXES):
         remedies.append("pass `fit=False` for a picture larger than a slide")
+    trouble = "too many for a picture that can be read"
+    if is_out_of_time:
+        trouble = f"and Graphviz did not lay them out within {layout.TIME_LIMIT:g} seconds"
+        remedies.append("try again, if the machine was busy")
     return ValueError(
-        f"This graph has {len(graph.operations):,} nodes, too many for a picture that can be read. "
+        f"This graph has {len(graph.operations):,} nodes, {trouble}. "
         f"You can {', or '.join(remedies)}."
     )

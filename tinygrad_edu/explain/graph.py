@@ -77,6 +77,11 @@ def operation_of(node: Node) -> Node:
     return node.edges[0][1] if isinstance(node, ResultNode) else node  # type: ignore[return-value]
 
 
+def found(value: Any) -> Any:
+    """What a node holds. A large array is found only while something else holds it, or is None."""
+    return value.find() if isinstance(value, Dropped) else value
+
+
 def value_in(node: Node, slot: int) -> Array | None:
     """What a node had in a slot, if it is still there and has not been overwritten."""
     value, version = node.values[slot], node.versions[slot]
@@ -183,7 +188,7 @@ def _see(vertex: Vertex, node: Node, slot: int) -> None:
 
 
 def memory_key(value: Array | Dropped, version: Version | None) -> Any:
-    array = value.find() if isinstance(value, Dropped) else value
+    array = found(value)
     where = None if array is None else (array.__array_interface__["data"][0], array.strides)
     return version, value.shape, where
 

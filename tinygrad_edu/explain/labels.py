@@ -34,10 +34,14 @@ class Look:
     caption_room: tuple[int, int] = (0, 0)  # lines and characters, the same for every step
 
 
+def printable(text: str) -> str:
+    """With a control character, or half of a surrogate pair, spelled as Python spells it."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
 def escape(text: str) -> str:
     """Text that stays text. Graphviz reads backslashes and entities even inside a table."""
-    text = "".join(c if c.isprintable() else repr(c)[1:-1] for c in text[:_LONGEST_NAME])
-    return html.escape(text.replace("\\", "\\\\")) or " "
+    return html.escape(printable(text[:_LONGEST_NAME]).replace("\\", "\\\\")) or " "
 
 
 def _font(text: str, colour: str = INK, size: int = FONT_SIZE, style: str = "") -> str:
@@ -108,7 +112,7 @@ def _flow_rows(box: Box, findings: dict[Vertex, str]) -> list[str]:
     if vertex.needs_grad:
         size, fill = vertex.grad_size, flow.shade(vertex.grad_size)
         colour = "#ffffff" if fill in flow.SHADES[-2:] else INK
-        words = "no gradient" if not size and size == size else notation.number(size, 2)
+        words = "no gradient" if not size else notation.number(size, 2)
         rows.append(f'<td bgcolor="{fill}" height="44">{_font(words, colour, 20)}</td>')
     for note in dict.fromkeys(notes):
         fill = flow.BROKEN if note.startswith("first") else flow.BLOCKED

@@ -17,24 +17,32 @@ from pathlib import Path
 TIME_LIMIT = 6.0
 """Seconds."""
 
+# The picture goes to a file, since a Python's start-up code may print things of its own.
 _PROGRAM = """
-import sys, pygraphviz
+import sys
+kind, dpi, output, packages = sys.argv[1:]
+sys.path.append(packages)
+import pygraphviz
 graph = pygraphviz.AGraph(string=sys.stdin.buffer.read().decode())
-graph.graph_attr["dpi"] = sys.argv[2]
-sys.stdout.buffer.write(graph.draw(format=sys.argv[1], prog="dot"))
+if kind != "png" or not graph.graph_attr.get("dpi"):
+    graph.graph_attr["dpi"] = dpi
+with open(output, "wb") as file:
+    file.write(graph.draw(format=kind, prog="dot"))
 """
 
 # The system's fonts, and matplotlib's DejaVu Sans, since a bare Linux machine has none.
 _FONTS = """<fontconfig>
-<include ignore_missing="yes">/etc/fonts/fonts.conf</include>
+<include ignore_missing="yes">{settings}</include>
 <dir>{folder}</dir><cachedir prefix="xdg">fontconfig</cachedir>
 </fontconfig>"""
 
 
 def render(dot: str, kind: str, dpi: float = 72, seconds: float = TIME_LIMIT) -> bytes:
     """The picture as "svg", "png" or "pdf". Past `seconds`, it raises TimeoutError."""
-    command = [sys.executable, "-P", "-c", _PROGRAM, kind, str(dpi)]
     with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder, "picture")
+        packages = _folder_of("pygraphviz").parent  # this process may have added it to its path
+        command = [sys.executable, "-P", "-c", _PROGRAM, kind, str(dpi), str(output), str(packages)]
         environment = os.environ | _font_settings(Path(folder))
         try:
             done = subprocess.run(
@@ -42,18 +50,28 @@ def render(dot: str, kind: str, dpi: float = 72, seconds: float = TIME_LIMIT) ->
             )
         except subprocess.TimeoutExpired:
             raise TimeoutError(f"Graphviz did not finish within {seconds:.0f} seconds.") from None
-    if done.returncode:
-        raise RuntimeError(f"Graphviz failed:\n{done.stderr.decode(errors='replace')[-2000:]}")
-    return done.stdout
+        if done.returncode:
+            raise RuntimeError(f"Graphviz failed:\n{done.stderr.decode(errors='replace')[-2000:]}")
+        return output.read_bytes()
+
+
+def _folder_of(package: str) -> Path:
+    """Found without importing it, which would be slow."""
+    spec = importlib.util.find_spec(package)
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError(f"Drawing needs {package}: pip install {package}", name=package)
+    return Path(spec.origin).parent
 
 
 def _font_settings(folder: Path) -> dict[str, str]:
-    matplotlib = importlib.util.find_spec("matplotlib")
-    if sys.platform != "linux" or matplotlib is None or matplotlib.origin is None:
+    if sys.platform != "linux":
         return {}
-    fonts = Path(matplotlib.origin).with_name("mpl-data") / "fonts" / "ttf"
+    text = _FONTS.format(
+        settings=html.escape(os.environ.get("FONTCONFIG_FILE", "/etc/fonts/fonts.conf")),
+        folder=html.escape(str(_folder_of("matplotlib") / "mpl-data" / "fonts" / "ttf")),
+    )
     settings = folder / "fonts.conf"
-    settings.write_text(_FONTS.format(folder=html.escape(str(fonts))), encoding="utf-8")
+    settings.write_bytes(os.fsencode(text))  # its paths must keep their bytes in any locale
     return {"FONTCONFIG_FILE": str(settings)}
 
 

@@ -5,101 +5,24 @@ from __future__ import annotations
 import bisect
 import dis
 import functools
-import sys
-from collections import Counter, defaultdict, deque
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from itertools import count, islice
-from types import CodeType, FrameType, ModuleType
+from types import CodeType
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from tinygrad_edu import nn
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core.provenance import Call, Place, is_ours, owners, user_place
+from tinygrad_edu.core.provenance import Call, Place, owners, user_place
 from tinygrad_edu.explain.graph import Graph, Vertex, operation_of
 from tinygrad_edu.explain.notation import number
+from tinygrad_edu.explain.variables import Variables, subscripted
 
 Names: TypeAlias = Mapping[Any, Any] | None
-Variables: TypeAlias = list[tuple[str, Any]]
 
-_MOST_ITEMS = 200  # of a list or dict that are looked at
-_MOST_OBJECTS = 5000
-_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _TELLING_INPUTS = ("labels", "target", "weight", "bias", "mask", "condition", "indices", "values")
-
-
-def variables_of_caller() -> Variables:
-    """The tensors and modules that the calling code can name, best names first."""
-    own: Variables = []
-    passed: Variables = []  # a function's parameter often has a vaguer name than its caller's
-    frame: FrameType | None = sys._getframe(1)
-    spaces = {}
-    while frame is not None:
-        code = frame.f_code
-        if not is_ours(code):
-            arguments = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
-            for name, value in list(frame.f_locals.items()):
-                (passed if name in arguments else own).append((name, value))
-            spaces[id(frame.f_globals)] = frame.f_globals
-        frame = frame.f_back
-    everything = [
-        *own,
-        *passed[::-1],
-        *(pair for space in spaces.values() for pair in space.items()),
-    ]
-    public = [(name, v) for name, v in everything if name.isidentifier() and name[0] != "_"]
-    members = [
-        member for name, value in public if name != "Out" for member in _members(name, value)
-    ]
-    deep = _numbered([pair for pair in _attributes_within(public) if type(pair[1]) is Tensor])
-    found = public + members + deep
-    return [pair for pair in found if issubclass(type(pair[1]), Tensor | nn.Module)]
-
-
-def _attributes_within(variables: Variables) -> Iterator[tuple[str, Any]]:
-    """What lies deep in objects of the user's own, named by its attribute alone.
-
-    A network in micrograd's style has `net.layers[0].neurons[1].w[0]`, too long for a box.
-    """
-    users_file = user_place()[0].co_filename
-    waiting = deque(("", value) for _, value in variables)
-    for _ in range(_MOST_OBJECTS):
-        if not waiting:
-            return
-        attribute, value = waiting.popleft()
-        constructor = getattr(type(value).__init__, "__code__", None)
-        if type(value) in (list, tuple):
-            waiting += ((attribute, item) for item in value[:_MOST_ITEMS])
-        elif constructor and constructor.co_filename == users_file:
-            waiting += ((name[1:], item) for name, item in _members("", value))
-        elif attribute:
-            yield attribute, value
-
-
-def _numbered(variables: Variables) -> Variables:
-    """w₁, w₂ and so on, each tensor once."""
-    counters: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
-    stems = {tensor: stem for stem, tensor in variables}
-    return [(_subscripted(stem, next(counters[stem])), tensor) for tensor, stem in stems.items()]
-
-
-def _subscripted(stem: str, index: int) -> str:
-    return stem + str(index).translate(_SUBSCRIPTS)
-
-
-def _members(name: str, value: Any) -> Iterator[tuple[str, Any]]:
-    if type(value) in (list, tuple):
-        yield from ((f"{name}[{i}]", item) for i, item in enumerate(value[:_MOST_ITEMS]))
-    elif type(value) is dict:
-        items = islice(value.items(), _MOST_ITEMS)
-        yield from ((f"{name}[{key!r}]", item) for key, item in items if type(key) in (str, int))
-    elif not issubclass(type(value), ModuleType | type | Tensor):
-        try:  # not `vars`, which would run a proxy's own `__getattribute__`
-            attributes = object.__getattribute__(value, "__dict__").items()
-        except AttributeError:
-            return
-        yield from ((f"{name}.{key}", item) for key, item in attributes if str(key)[:1] != "_")
 
 
 def name_graph(
@@ -124,7 +47,7 @@ def name_graph(
             vertex.owned = True
             vertex.kind = "parameter" if isinstance(tensor, nn.Parameter) else vertex.kind
     taken: set[str] = set()
-    for name, tensor in (*_overrides(names), *owned, *tensors):
+    for name, tensor in (*chosen_names(names), *owned, *tensors):
         if (vertex := find(tensor)) and not vertex.name and name not in taken:
             vertex.name, vertex.is_named = name, True
             taken.add(name)
@@ -134,7 +57,8 @@ def name_graph(
     return modules
 
 
-def _overrides(names: Names) -> Iterator[tuple[str, Tensor]]:
+def chosen_names(names: Names) -> Iterator[tuple[str, Tensor]]:
+    """The pairs of the `names` option, whichever way round they were given."""
     for key, value in (names or {}).items():
         name, tensor = (value, key) if isinstance(key, Tensor) else (key, value)
         if not isinstance(tensor, Tensor) or not isinstance(name, str):
@@ -175,14 +99,16 @@ def _names_of_views(graph: Graph, tensors: Variables) -> dict[Vertex, str]:
             if tensor.requires_grad:
                 guesses[vertex] = f"{name}.detach()"
             else:
-                is_whole = vertex.shape == tensor.shape and np.array_equal(vertex.value, tensor)  # type: ignore[arg-type]
+                value, whole = vertex.value, tensor._array
+                is_whole = value is not None and np.array_equal(value, whole, equal_nan=True)
                 guesses[vertex] = name if is_whole else _name_of_part(name, tensor, vertex)
     return guesses
 
 
 def _name_of_part(name: str, tensor: Tensor, part: Vertex) -> str:
     whole = tensor._array
-    if part.value is not None and part.shape == whole.shape[1:] and whole.strides[0]:
+    is_row_shaped = whole.ndim > 0 and part.shape == whole.shape[1:]
+    if part.value is not None and is_row_shaped and whole.strides[0]:
         start, first = (array.__array_interface__["data"][0] for array in (part.value, whole))
         row, rest = divmod(start - first, whole.strides[0])
         if not rest and 0 <= row < len(whole) and part.value.strides == whole.strides[1:]:
@@ -196,8 +122,8 @@ def _names_assigned(graph: Graph) -> dict[Vertex, str]:
     guesses, here = {}, user_place()
     for vertex in last_of_call.values():
         assert vertex.node is not None
-        is_ours_to_keep = vertex.node.place == here  # `draw` ran the model, so that is a drawing
-        if not vertex.name and not is_ours_to_keep and (name := _assigned_at(vertex.node.place)):
+        is_run_by_draw = vertex.node.place == here  # what is assigned there is the drawing
+        if not vertex.name and not is_run_by_draw and (name := _assigned_at(vertex.node.place)):
             guesses[vertex] = name
     # In a loop, what stands in the first round where h stands later is h₀.
     uses = [
@@ -238,7 +164,7 @@ def _give(wanted: dict[Vertex, str], taken: set[str], is_named: bool) -> None:
     for vertex, stem in wanted.items():
         name = stem
         while name in taken or (name == stem and (demand[stem] > 1 or stem == "v")):
-            name = _subscripted(stem, next(counters.setdefault(stem, count(1))))
+            name = subscripted(stem, next(counters.setdefault(stem, count(1))))
         vertex.name, vertex.is_named = name, is_named
         taken.add(name)
 

@@ -16,7 +16,7 @@ from tinygrad_edu.core.engine import nodes_behind, walk
 from tinygrad_edu.core.grad_mode import enable_grad
 from tinygrad_edu.core.node import Dropped, Node, Source
 from tinygrad_edu.core.provenance import Call, current_scope, line_of
-from tinygrad_edu.explain.graph import Graph, Vertex, operations_behind, value_in
+from tinygrad_edu.explain.graph import Graph, Vertex, found, operations_behind, value_in
 
 
 class Replica:
@@ -27,7 +27,7 @@ class Replica:
         for node in operations_behind(roots):
             twin = copy.copy(node)
             twin.edges = [(at, self.twin(source), *rest) for at, source, *rest in node.edges]  # type: ignore[misc]
-            twin.values = [_found(value) for value in node.values]
+            twin.values = [v if (array := found(v)) is None else array for v in node.values]
             twin.released = False
             self.twins[node] = _opened(twin) if expand else twin
         self.roots = [self.twin(root) for root in roots]
@@ -73,11 +73,6 @@ def _value_is_gone(node: Node, how: str, advice: str) -> RuntimeError:
         f"  used at {line_of(node.place)}\n"
         f"Make the walk first, right after the forward pass{advice}."
     )
-
-
-def _found(value: Any) -> Any:
-    array = value.find() if isinstance(value, Dropped) else None
-    return value if array is None else array
 
 
 def _is_saturated(p: Any) -> bool:

@@ -25,10 +25,11 @@ from tinygrad_edu.explain.drawing import Drawing
 from tinygrad_edu.explain.fitting import Picture, Plan, best_picture
 from tinygrad_edu.explain.graph import Graph, Vertex, operation_of, sources_of
 from tinygrad_edu.explain.labels import Look
-from tinygrad_edu.explain.naming import Names, name_graph, variables_of_caller
+from tinygrad_edu.explain.naming import Names, name_graph
 from tinygrad_edu.explain.replica import Replica
 from tinygrad_edu.explain.steps import Step, StepEdge, as_tensor
 from tinygrad_edu.explain.updates import updates_of
+from tinygrad_edu.explain.variables import variables_of_caller
 
 
 class Backprop:

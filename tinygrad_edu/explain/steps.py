@@ -67,10 +67,10 @@ class Step:
         return line_of(self.node.place)
 
     @property
-    def upstream(self) -> Any:
+    def upstream(self) -> Tensor:
         """The gradient of its result. If it has several results, a tuple of them."""
         tensors = tuple(map(as_tensor, self.gradients))
-        return tensors[0] if len(tensors) == 1 else tensors
+        return tensors[0] if len(tensors) == 1 else tensors  # type: ignore[return-value]
 
     def draw(self) -> Drawing:
         """The graph at this step, with its edges lit and their working as the caption."""
@@ -81,7 +81,7 @@ class Step:
         return self.draw().save(path)
 
     def __str__(self) -> str:
-        return whiteboard.for_console(whiteboard.write(self))
+        return whiteboard.write(self)
 
     __repr__ = __str__
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import unicodedata
 from typing import TYPE_CHECKING
 
 from tinygrad_edu.core.base import Array
@@ -15,20 +16,27 @@ if TYPE_CHECKING:
 _GRID = (6, 8)
 _WIDTH = 100
 _INDENT = 22
-_PLAIN = str.maketrans(
-    dict(zip("₀₁₂₃₄₅₆₇₈₉∂·×−", "0123456789d*x-", strict=True))
-    | {"ᵀ": ".T", "²": "^2", "³": "^3", "⁻": "^-", "¹": "1", "→": "->", "…": "...", "σ": "sigmoid"}
-    | {"Σ": "sum", "⊗": "outer", "≤": "<=", "≥": ">=", "√": "sqrt ", "π": "pi", "⌊": "floor("}
-    | {"⌋": ")"}
+_PLAIN = (
+    dict(zip("₀₁₂₃₄₅₆₇₈₉∂·×−′¹⌋", "0123456789d*x-'1)", strict=True))
+    | {"ᵀ": ".T", "²": "^2", "³": "^3", "⁻": "^-", "⁺": "^+", "½": "1/2", "\u0302": "_hat"}
+    | {"→": "->", "…": "...", "≤": "<=", "≥": ">=", "≠": "!=", "±": "+-", "‖": "||"}
+    | {"Σ": "sum", "⊗": "outer", "⋆": "correlate", "√": "sqrt ", "⌊": "floor(", "σ": "sigmoid"}
+    | {"π": "pi", "μ": "mu", "δ": "delta", "ψ": "psi", "Λ": "Lambda"}
 )
+_SYMBOLS, _TO_PLAIN = "".join(_PLAIN), str.maketrans(_PLAIN)
 
 
 def for_console(text: str) -> str:
-    """Plain ASCII, where the console cannot show ∂ and its kin."""
+    """Plain ASCII for ∂ and its kin, unless the console can show them all."""
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-    if "∂".encode(encoding, "ignore") and text.encode(encoding, "ignore").decode(encoding) == text:
-        return text
-    return text.translate(_PLAIN).encode(encoding, "backslashreplace").decode(encoding)
+    if _SYMBOLS.encode(encoding, "ignore").decode(encoding) != _SYMBOLS:
+        text = text.translate(_TO_PLAIN)
+    return text.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def _width(text: str) -> int:
+    """In a console's cells, of which a Chinese letter takes two."""
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
 
 
 def write(step: Step) -> str:
@@ -39,15 +47,16 @@ def write(step: Step) -> str:
         for row in working.rows_of(edge):
             lines += _set_out(row, indent=4)
     text = "\n".join(line.rstrip() for line in lines)
-    return text.replace("\n\n\n", "\n\n").rstrip() + "\n"
+    return for_console(text.replace("\n\n\n", "\n\n").rstrip() + "\n")
 
 
 def _set_out(row: Row, indent: int) -> list[str]:
     """The terms side by side, each centred on the middle line. Too long a row is broken."""
     parts: list[list[list[str]]] = [[]]
     for block in _blocks(row.terms, _GRID):
-        used = sum(len(other[0]) for other in parts[-1])
-        if len(parts[-1]) > 1 and used + len(block[0]) > _WIDTH - _INDENT:
+        block = list(map(for_console, block))  # before it is measured, since that can widen it
+        used = sum(_width(other[0]) for other in parts[-1])
+        if len(parts[-1]) > 1 and used + _width(block[0]) > _WIDTH - _INDENT:
             last = parts[-1][-1]
             is_operator = len(last) == 1 and len(last[0]) < 6 and last[0].endswith(" ")
             parts.append([parts[-1].pop()] if is_operator else [])
@@ -62,7 +71,7 @@ def _set_out(row: Row, indent: int) -> list[str]:
 
 
 def _padded(block: list[str], height: int) -> list[str]:
-    blank, above = " " * len(block[0]), (height - 1) // 2 - (len(block) - 1) // 2
+    blank, above = " " * _width(block[0]), (height - 1) // 2 - (len(block) - 1) // 2
     return [blank] * above + block + [blank] * (height - above - len(block))
 
 

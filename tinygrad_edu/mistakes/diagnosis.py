@@ -19,6 +19,11 @@ from tinygrad_edu.mistakes.report import Report
 
 _FLAT_ABOVE = {"tanh": (0.0, 0.98), "sigmoid": (0.5, 0.49)}  # (middle, distance from it)
 _LINEAR = ("linear", "conv2d")
+_SMALLEST_TELLING_BATCH = 8  # in a smaller one, a healthy unit may be silent by chance
+_ADVICE = {
+    "dead": "give 0 for the whole batch. Lower the learning rate, or try LeakyReLU.",
+    "saturated": "are where the curve is flat. Scale the inputs, or use smaller weights.",
+}
 
 
 def diagnose(model: nn.Module, loss: Tensor) -> Report:
@@ -35,7 +40,8 @@ def diagnose(model: nn.Module, loss: Tensor) -> Report:
     rows = [_row(*layer, graph) for layer in _layers(model, graph)]
     if not rows:
         raise ValueError("This loss was not computed by calling this model.")
-    findings = _findings_in(rows) | _findings_about(model, graph)
+    findings = _findings_about_units(rows) | _findings_about_gradients(rows)
+    findings |= _findings_about_model(model, graph)
     report = Report(findings, "Nothing looks doubtful.", rows)
     print(report)
     return report
@@ -80,19 +86,23 @@ def _row(path: str, module: nn.Module | None, output: Vertex, graph: Graph) -> d
     }
 
 
-def _findings_in(rows: list[dict[str, Any]]) -> dict[str, str]:
+def _findings_about_units(rows: list[dict[str, Any]]) -> dict[str, str]:
     findings = {}
-    for state, advice in {
-        "dead": "give 0 for the whole batch. Lower the learning rate, or try LeakyReLU.",
-        "saturated": "are where the curve is flat. Scale the inputs, or use smaller weights.",
-    }.items():
-        shares = {
-            r["layer"]: int(r["units"].split("%")[0])
-            for r in (rows[:-1] if state == "saturated" else rows)  # a sure output is no fault
-            if state in (r["units"] or "") and r["output"][:1] >= [8]
-        }
-        if worst := [f"`{layer}`" for layer, share in shares.items() if share > 50]:
+    for state, advice in _ADVICE.items():
+        judged = rows[:-1] if state == "saturated" else rows  # a sure output is no fault
+        if worst := [f"`{row['layer']}`" for row in judged if _is_mostly(state, row)]:
             findings[f"{state} units"] = f"Most units of {', '.join(worst)} {advice}"
+    return findings
+
+
+def _is_mostly(state: str, row: dict[str, Any]) -> bool:
+    percent, _, its_state = (row["units"] or "").partition("% ")
+    batch_size = row["output"][0] if row["output"] else 1
+    return its_state == state and int(percent) > 50 and batch_size >= _SMALLEST_TELLING_BATCH
+
+
+def _findings_about_gradients(rows: list[dict[str, Any]]) -> dict[str, str]:
+    findings = {}
     sized = [row for row in rows if row["weight gradient"]]
     if sized and math.isfinite(ratio := sized[0]["weight gradient"] / sized[-1]["weight gradient"]):
         comparison = (
@@ -106,7 +116,7 @@ def _findings_in(rows: list[dict[str, Any]]) -> dict[str, str]:
     return findings
 
 
-def _findings_about(model: nn.Module, graph: Graph) -> dict[str, str]:
+def _findings_about_model(model: nn.Module, graph: Graph) -> dict[str, str]:
     """Each of these is sometimes meant, which is why none is a warning."""
     findings = {}
     vertices = {path: graph.find(p) for path, p in model.named_parameters() if p.requires_grad}

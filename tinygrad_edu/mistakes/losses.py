@@ -9,7 +9,8 @@ import numpy as np
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.base import Shape
-from tinygrad_edu.core.node import Dropped, Node
+from tinygrad_edu.core.node import Node
+from tinygrad_edu.explain.graph import found
 from tinygrad_edu.mistakes.searching import functions_around, latest_nodes, name_of, source_at
 from tinygrad_edu.mistakes.warning import warn
 
@@ -100,8 +101,7 @@ def _check_logits(node: Node) -> None:
 
 
 def _check_log_probabilities(node: Node) -> None:
-    maker, given = _maker(node), node.values[0]
-    given = given.find() if isinstance(given, Dropped) else given
+    maker, given = _maker(node), found(node.values[0])
     if name_of(maker) in _GIVE_NO_LOGS or _is_affine(maker):
         with np.errstate(all="ignore"):
             totals = np.ones(1) if given is None else np.exp(given).sum(1)

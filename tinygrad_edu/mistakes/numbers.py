@@ -11,7 +11,8 @@ from tinygrad_edu import optim
 from tinygrad_edu.autograd import origins
 from tinygrad_edu.core.base import TensorBase
 from tinygrad_edu.core.engine import nodes_behind
-from tinygrad_edu.core.node import Dropped, Node
+from tinygrad_edu.core.node import Node
+from tinygrad_edu.explain.graph import found
 from tinygrad_edu.mistakes.memory import Record, Rise
 from tinygrad_edu.mistakes.searching import source_at
 from tinygrad_edu.mistakes.warning import warn
@@ -31,7 +32,7 @@ _ADVICE = {
 
 def explain_bad_loss(root: Node) -> None:
     node = origins.origin_of_value(root)
-    name, result = node.primitive.name, _array(node.values[-1])
+    name, result = node.primitive.name, found(node.values[-1])
     for position, value in enumerate(node.values[:-2]):
         source, fault = source_at(node, position), origins.fault_in(value)
         if fault and isinstance(source, TensorBase):
@@ -39,7 +40,7 @@ def explain_bad_loss(root: Node) -> None:
                 warn("not finite", f"A parameter of `{name}` holds {fault}.", node.place)
             return
         if fault and source is None and np.ndim(value):
-            where = np.argwhere(~np.isfinite(_array(value)))[0].tolist()
+            where = np.argwhere(~np.isfinite(found(value)))[0].tolist()
             message = (
                 f"The loss is not finite, because data given to `{name}` holds {fault}, first at "
                 f"index {where}. Fill or drop such values before training."
@@ -67,14 +68,10 @@ def explain_bad_gradient(root: Node, at_leaves: dict[Any, Any]) -> None:
     name = node.primitive.name
     message = (
         f"A gradient is not finite, although the loss is. The first {origins.fault_in(broken)} "
-        f"came from the derivative of `{name}`{_inputs_at(node, _array(broken))}. "
+        f"came from the derivative of `{name}`{_inputs_at(node, found(broken))}. "
         f"{_ADVICE.get(name, _OVERFLOW)}"
     )
     warn("not finite", message, node.place)
-
-
-def _array(value: Any) -> Any:
-    return value.find() if isinstance(value, Dropped) else value
 
 
 def _is_positive(value: Any) -> bool:
@@ -83,7 +80,7 @@ def _is_positive(value: Any) -> bool:
 
 def _inputs_at(node: Node, faulty: Any) -> str:
     """ " of -50": the inputs at the first element that went wrong."""
-    inputs = [_array(value) for value in node.values[:-2]]
+    inputs = [found(value) for value in node.values[:-2]]
     if not node.primitive.elementwise or faulty is None or any(x is None for x in inputs):
         return ""
     *inputs, faulty = np.broadcast_arrays(

@@ -18,23 +18,21 @@ class Report:
     rows: list[dict[str, Any]] = field(default_factory=list)
 
     def __str__(self) -> str:
-        cells = (
-            [list(self.rows[0]), *([_cell(x) for x in r.values()] for r in self.rows)]
-            if self.rows
-            else []
-        )
-        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-        table = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
         notes = [f"- {kind.capitalize()}: {text}" for kind, text in self.findings.items()]
         wrapped = [textwrap.fill(note, 100, subsequent_indent="  ") for note in notes]
-        return for_console(
-            "\n".join([*table, *[""] * bool(table), *(wrapped or [self.all_is_well])])
-        )
+        table = [*_table(self.rows), ""] if self.rows else []
+        return for_console("\n".join(table + (wrapped or [self.all_is_well])))
 
     __repr__ = __str__
 
     def _ipython_display_(self) -> None:
         """It was printed when it was made, so a notebook need not show it again."""
+
+
+def _table(rows: list[dict[str, Any]]) -> list[str]:
+    cells = [list(rows[0]), *([_cell(value) for value in row.values()] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
 
 
 def _cell(value: Any) -> str:

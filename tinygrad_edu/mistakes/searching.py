@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import inspect
-import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from heapq import heappop, heappush
+from itertools import islice
 from types import CodeType, FrameType
 from typing import Any
 
 from tinygrad_edu.core.base import TensorBase
 from tinygrad_edu.core.node import Node
-from tinygrad_edu.core.provenance import Call, is_ours, owners
+from tinygrad_edu.core.provenance import Call, owners
+from tinygrad_edu.explain.variables import attributes_of, calling_frames, locals_of
 
 _MOST_NODES = 1000
 
@@ -48,34 +47,16 @@ def functions_around(node: Node) -> list[str]:
 
 
 def user_frames(most: int = 3) -> Iterator[FrameType]:
-    frame: FrameType | None = sys._getframe(1)
-    while frame is not None and most:
-        if not is_ours(frame.f_code):
-            yield frame
-            most -= 1
-        frame = frame.f_back
+    return islice(calling_frames(), most)
 
 
 def user_variables() -> Iterator[tuple[str, Any]]:
     """The tensors and lists of the calling code, with those that are attributes of its `self`."""
     for frame in user_frames():
-        variables = _variables_of(frame)
-        with suppress(AttributeError):  # this way of asking runs none of the user's code
-            members = dict(object.__getattribute__(variables.get("self"), "__dict__"))
-            variables.update({f"self.{name}": value for name, value in members.items()})
+        variables = locals_of(frame)
+        members = attributes_of(variables.get("self"))
+        variables.update({f"self.{name}": value for name, value in members.items()})
         yield from ((n, v) for n, v in variables.items() if issubclass(type(v), TensorBase | list))
-
-
-def _variables_of(frame: FrameType) -> dict[str, Any]:
-    variables, code = dict(frame.f_locals), frame.f_code
-    # Before Python 3.13, asking leaves a copy on a function's frame, which would keep the values
-    # alive. Empty it, unless the function holds it too, from `locals()`.
-    is_copy = sys.version_info < (3, 13) and code.co_flags & inspect.CO_OPTIMIZED
-    if is_copy and sys.getrefcount(frame.f_locals) == 2:
-        copy = frame.f_locals
-        for name in (*code.co_varnames, *code.co_cellvars, *code.co_freevars):
-            copy.pop(name, None)
-    return variables
 
 
 def mentions(code: CodeType, attribute: str) -> bool:

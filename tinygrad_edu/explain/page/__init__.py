@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from tinygrad_edu.explain.fitting import Plan, best_picture
 from tinygrad_edu.explain.graph import Graph
-from tinygrad_edu.explain.labels import Look
+from tinygrad_edu.explain.labels import Look, printable
 from tinygrad_edu.explain.page.scenes import Script
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def write(graph: Graph, plan: Plan, steps: list[Step], updates: list[Update]) ->
     picture = best_picture(graph, plan, Look())
     data = json.dumps(Script(picture, steps, updates).as_data(), separators=(",", ":"))
     parts = {
-        "title": html.escape(f"Backprop of {graph.roots[0].name}"),
+        "title": html.escape(f"Backprop of {printable(graph.roots[0].name)}"),
         "style": _read("page.css"),
         "script": _read("page.js"),
         # The tooltips and comments are Graphviz's own ids.

@@ -38,7 +38,7 @@ def _describe(array: Array) -> dict[str, Any]:
     sample = table[:: strides[0], :: strides[1]].astype(np.float64)
     finite = np.isfinite(sample)
     largest = np.abs(sample[finite]).max(initial=0)
-    levels = np.where(finite, np.round(99 * np.where(finite, sample, 0) / (largest or 1)), 100)
+    levels = np.where(finite, np.round(99 * (sample / (largest or 1))), 100)
     note = "\n".join([*notation.summary(array), *["sampled"] * (strides != [1, 1])])
     return {"shape": shape, "heat": levels.astype(int).tolist(), "note": note}
 
