@@ -1,5 +1,6 @@
 """The compiled Trainer gives the plain one's numbers."""
 
+import copy
 import functools
 import os
 import random
@@ -14,10 +15,11 @@ import pytest
 import tinygrad_edu as tg
 from tests.training.helpers import weights
 from tinygrad_edu import nn, optim
+from tinygrad_edu.codegen import splitting, team
 from tinygrad_edu.codegen.machine import Machine
 from tinygrad_edu.nn import functional as F
 from tinygrad_edu.optim import lr_scheduler
-from tinygrad_edu.training import DivergenceError
+from tinygrad_edu.training import DivergenceError, step_tracing
 from tinygrad_edu.training.descent import Descent
 from tinygrad_edu.utils.data import DataLoader, TensorDataset
 
@@ -58,11 +60,12 @@ class Skip(nn.Sequential):
         return x + super().forward(x)
 
 
-def random_run(seed, compile):
+def random_run(seed, compile, widen=lambda width: width):
     """Each list is gone through in turn as the seed grows, so a few seeds cover much."""
     choose, data = random.Random(seed), np.random.default_rng(seed)
     tg.manual_seed(seed)
     rows, n_in, width, n_out = (choose.randint(*r) for r in [(60, 90), (1, 9), (2, 40), (2, 5)])
+    width = widen(width)
     X, layers = data.normal(size=(rows, n_in)), [nn.Linear(n_in, width)]
     if seed % 5 == 4:
         X, layers = (
@@ -107,14 +110,35 @@ def plain_steps(monkeypatch):
     return steps
 
 
-@pytest.mark.parametrize("seed", range(MODELS))
-def test_a_random_model_trains_alike_both_ways(seed, plain_steps):
-    history, found = random_run(seed, True)
+@pytest.fixture
+def split_runs(monkeypatch):
+    """Has even a small step split, and lists the runs that took two threads."""
+    runs, together = [], team._together
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(splitting, "_WORTH_SHARING", 1)
+    monkeypatch.setattr(step_tracing, "_remembered", {})
+    monkeypatch.setattr(team, "_together", lambda *halves: runs.append(1) or together(*halves))
+    return runs
+
+
+def assert_random_runs_alike(seed, plain_steps, *widen):
+    history, found = random_run(seed, True, *widen)
     assert history.path == "compiled" and len(plain_steps) == 3
-    expected, expected_weights = random_run(seed, False)
+    expected, expected_weights = random_run(seed, False, *widen)
     assert history.train_loss == pytest.approx(expected.train_loss, rel=1e-6)
     assert history.val_loss == pytest.approx(expected.val_loss, rel=1e-6)
     assert found == pytest.approx(expected_weights, rel=1e-5, abs=1e-7)
+
+
+@pytest.mark.parametrize("seed", range(MODELS))
+def test_a_random_model_trains_alike_both_ways(seed, plain_steps):
+    assert_random_runs_alike(seed, plain_steps)
+
+
+@pytest.mark.parametrize("seed", [seed for seed in range(MODELS + 1) if seed % 3 != 2])
+def test_a_random_model_trains_alike_on_two_threads(seed, plain_steps, split_runs):
+    assert_random_runs_alike(seed, plain_steps, lambda width: 32 + 2 * width)
+    assert split_runs
 
 
 def fit(compile, make=None, data=None, loss=None, lr=0.05, **options):
@@ -143,6 +167,27 @@ def test_one_piece_of_code_serves_other_rates_seeds_and_row_counts(plain_steps):
         {"data": tg.datasets.moons(333), "batch_size": None, "max_epochs": 6},
     ]:
         assert assert_alike(**options).source == first.source
+
+
+def test_a_deep_model_is_split_at_every_other_layer(split_runs):
+    trainer = assert_alike(make=lambda: tg.models.MLP(2, [40, 34, 50, 36], 2, dropout=0.2))
+    assert "[20, 2] = input" in trainer.program and "[25, 34] = input" in trainer.program
+
+
+@pytest.mark.parametrize("layer", [nn.Softmax(1), Skip(nn.Linear(34, 34)), nn.GLU()])
+def test_units_that_depend_on_each_other_stay_together(layer, split_runs):
+    def make():
+        return nn.Sequential(nn.Linear(2, 34), copy.deepcopy(layer), nn.LazyLinear(2))
+
+    assert_alike(make=make)
+    assert not split_runs
+
+
+def test_both_threads_stop_at_a_loss_that_is_not_finite(split_runs):
+    X = np.linspace(-3, 3, 400)
+    with pytest.raises(DivergenceError):
+        fit(True, lambda: tg.models.MLP(1, [32], 1), (X, X), nn.MSELoss(), lr=0.9)
+    assert split_runs
 
 
 def test_large_products_go_to_blas():

@@ -3,30 +3,39 @@
 from __future__ import annotations
 
 import ctypes
+import os
 from collections.abc import Sequence
 
 import numpy as np
 
 from tinygrad_edu.codegen import native
-from tinygrad_edu.codegen.emitting import Emitter, type_name
+from tinygrad_edu.codegen.emitting import BLAS_FROM, Emitter, type_name
 from tinygrad_edu.codegen.generalizing import generalize
 from tinygrad_edu.codegen.planning import Plan
-from tinygrad_edu.codegen.program import Program, given_n
+from tinygrad_edu.codegen.program import Program, given_n, multiplications
 from tinygrad_edu.codegen.simplifying import simplify
+from tinygrad_edu.codegen.splitting import choose_axes, halve
 
 
 class Compiled:
     """It holds no memory to work in, so any number of runs can share it."""
 
     def __init__(self, traces: Sequence[Program], sizes: Sequence[int], largest_batch: int) -> None:
-        self.program = program = simplify(generalize(traces, sizes))
+        program = simplify(generalize(traces, sizes))
+        products = [multiplications(op, largest_batch) for op in program.ops]
+        self.work = sum(products) + sum(given_n(op.size, largest_batch) for op in program.ops)
+        # BLAS has threads of its own.
+        can_split = (os.cpu_count() or 1) > 1 and max(products) < BLAS_FROM
+        axes = choose_axes(program, largest_batch) if can_split else {}
+        self.halved = {op.option: axis for op, axis in axes.items() if op.name == "input"}
+        self.program = program = halve(program, axes) if self.halved else program
+        self.updated = [op.option for op in program.writes]
         self.listing, self.largest_batch = str(program), largest_batch
         self.plan = Plan(program)
         self.emitter = emitter = Emitter(self.plan, largest_batch)
         self.source = emitter.source()
         self.draws = any(op.name in ("random", "call") for op in program.ops)
-        products = [op.size * op.args[0].shape[1] for op in program.ops if op.name == "matmul"]
-        self.work = given_n(sum(products) + sum(op.size for op in program.ops), largest_batch)
+        self.settings = [op.option for op in emitter.settings]
 
         data = {op.option: op.dtype for op in traces[0].ops if op.name == "input"}
         whole, real = np.dtype(np.int64), np.dtype(np.float64)

@@ -9,7 +9,7 @@ import numpy as np
 from tinygrad_edu.codegen.layouts import Access, cut
 from tinygrad_edu.codegen.loops import Nest, indented
 from tinygrad_edu.codegen.planning import Kernel, Plan
-from tinygrad_edu.codegen.program import REDUCTIONS, N, Op, given_n, in_terms_of_n
+from tinygrad_edu.codegen.program import REDUCTIONS, N, Op, given_n, in_terms_of_n, multiplications
 from tinygrad_edu.codegen.scalars import ELEMENTWISE
 from tinygrad_edu.core.base import Shape
 
@@ -27,7 +27,7 @@ FIXED_PARAMETERS = [
 ]
 DONE = -1
 _COMBINE = {"sum": "{0} + {1}", "amax": "larger({0}, {1})", "amin": "smaller({0}, {1})"}
-_BLAS_FROM = 30_000_000  # multiplications, at the batch size that is planned for
+BLAS_FROM = 30_000_000  # multiplications, at the batch size that is planned for
 
 
 def type_name(dtype: np.dtype[Any]) -> str:
@@ -204,6 +204,10 @@ class Emitter:
             "    return step",
         ]
 
+    def _swap(self, op: Op) -> list[str]:
+        mine, theirs = (self.plan.buffers[value].name for value in (*op.args, op))
+        return [f"swap(outside, {in_terms_of_n(op.size)}, {mine}, {theirs})"]
+
     def _paste(self, op: Op) -> list[str]:
         is_covered = sum(part.size for part in op.args) == op.size
         lines = [] if is_covered else self._fill(op, _typed(0, op.dtype))
@@ -240,7 +244,7 @@ class Emitter:
         for access, strides in ((a, a.strides), (b, b.strides[:1]), (c, ())):
             numbers = map(in_terms_of_n, (access.offset, *strides) if strides else ())
             operands.append(", ".join([self.plan.buffers[access.owner].name, *numbers]))
-        is_large = given_n(rows * inner * columns, self.batch_size) >= _BLAS_FROM
+        is_large = multiplications(op, self.batch_size) >= BLAS_FROM
         if is_large and 1 in a.strides and 0 not in (*a.strides, *b.strides):
             self.uses_blas = True
             return [f"blas_product(outside, {sizes}, {', '.join(operands)})"]

@@ -13,8 +13,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-OUTSIDE = ["next_word", "random_state", "call_numpy", "sgemm", "dgemm"]
-"""The addresses in the array `outside`, in order."""
+from tinygrad_edu.codegen.program import OUTSIDE
 
 INT, POINTER = ir.IntType(64), ir.IntType(8).as_pointer()
 

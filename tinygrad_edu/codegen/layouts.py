@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from itertools import accumulate
 from operator import mul
 from typing import NamedTuple
 
-from tinygrad_edu.codegen.program import VIEWS, N, Op, Program
+from tinygrad_edu.codegen.program import VIEWS, N, Op, Program, connected
 from tinygrad_edu.codegen.scalars import ELEMENTWISE
 from tinygrad_edu.core.base import Shape
 from tinygrad_edu.core.shapes import squeezed
+
+_DENSE = ("call", "random", "swap")  # these always give their result by rows
 
 
 class Access(NamedTuple):
@@ -49,7 +50,7 @@ class Layouts:
             position, axis = (0, 0) if op in self.transposed else (1, 1)
             along_rows = self.access(op.args[position]).strides[axis] == 1 or op.shape[axis] == 1
             return [] if along_rows else [position]
-        if op.name == "call":
+        if op.name in ("call", "swap"):
             return [
                 position
                 for position, arg in enumerate(op.args)
@@ -97,20 +98,14 @@ def cut(access: Access, cuts: tuple[tuple[int, int], ...]) -> Access:
 
 def _weights_to_transpose(program: Program) -> set[Op]:
     """Each W of an ``x @ W.T``, with all that meets it element by element: its gradient, say."""
-    neighbours = defaultdict(list)
-    links = [(op, arg) for op in program.ops if op.name in ELEMENTWISE for arg in op.args]
-    for a, b in [*links, *program.writes.items()]:
-        if a.shape == b.shape and not {a.name, b.name}.intersection(VIEWS):
-            neighbours[a].append(b)
-            neighbours[b].append(a)
+    pairs = [(op, arg) for op in program.ops if op.name in ELEMENTWISE for arg in op.args]
+    links = [
+        (a, b)
+        for a, b in [*pairs, *program.writes.items()]
+        if a.shape == b.shape and not {a.name, b.name}.intersection((*VIEWS, *_DENSE))
+    ]
     turned = [
         op.args[1] for op in program.ops if op.name == "matmul" and op.args[1].name == "permute"
     ]
-    unvisited = [op.args[0] for op in turned if op.args[0].name == "input" and op.size < N // 2]
-    found = set(unvisited)
-    while unvisited:
-        for op in neighbours[unvisited.pop()]:
-            if op not in found and op.name not in ("call", "random"):
-                found.add(op)
-                unvisited.append(op)
-    return found
+    weights = {op.args[0] for op in turned if op.args[0].name == "input" and op.size < N // 2}
+    return weights.union(*(group for group in connected(links) if weights.intersection(group)))

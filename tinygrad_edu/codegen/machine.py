@@ -9,9 +9,9 @@ import numpy as np
 
 from tinygrad_edu.codegen.compiling import Compiled
 from tinygrad_edu.codegen.emitting import DONE
-from tinygrad_edu.codegen.program import Op, given_n
+from tinygrad_edu.codegen.program import OUTSIDE, Op, given_n
 from tinygrad_edu.core.base import Array
-from tinygrad_edu.core.generator import current_generator
+from tinygrad_edu.core.generator import Generator, current_generator
 
 _ALIGNMENT = 64
 _Callback = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
@@ -32,29 +32,40 @@ class Machine:
                 self._array(op)[...] = op.option
             elif op.name == "input" and op.option[0] not in ("batch", "setting"):
                 self.inputs[op.option] = self._array(op)
-        self.updated = [op.option for op in compiled.program.writes]
-        self.settings = [op.option for op in emitter.settings]
 
-        self._data = np.ascontiguousarray(X), np.ascontiguousarray(y)
+        self._data = X, y
         self._numbers = np.array([op.option for op in emitter.numbers], np.float64)
         self._total, self._interrupted = np.zeros(2), False
-        self._outside = np.zeros(5, np.int64)  # see `intrinsics.OUTSIDE`
+        self._outside = np.zeros(len(OUTSIDE), np.uint64)
         if emitter.calls:
             self._callback = _Callback(self._call_numpy)
-            self._outside[2] = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
-        self._outside[3:] = _blas() if emitter.uses_blas else 0
+            self.connect(call_numpy=self._callback)
+        if emitter.uses_blas:
+            self.connect(sgemm=_from_blas("sgemm"), dgemm=_from_blas("dgemm"))
         fixed = [self._numbers, self._outside, self._total, *self._memory.values()]
         self._addresses = [ctypes.c_void_p(array.ctypes.data) for array in fixed]
 
+    def connect(self, **addresses: Any) -> None:
+        """Tell the machine code where something outside it is."""
+        for name, address in addresses.items():
+            self._outside[OUTSIDE.index(name)] = ctypes.cast(address, ctypes.c_void_p).value or 0
+
     def run(
-        self, first: int, last: int, bounds: Array, order: Array, settings: Array
+        self,
+        generator: Generator,
+        first: int,
+        last: int,
+        bounds: Array,
+        order: Array,
+        settings: Array,
     ) -> Array | None:
         """The sum of the steps' losses, and of each times its batch size.
 
         None if a check failed or a loss was not finite. Plain steps can then tell why.
         """
         if self.compiled.draws:
-            self._outside[:2] = current_generator().addresses()
+            function, state = generator.addresses()
+            self.connect(next_word=function, random_state=state)
         self._total[:] = 0
         given = (array.ctypes.data for array in (bounds, order, *self._data, settings))
         status = self.compiled.function(first, last, *given, *self._addresses)
@@ -102,7 +113,7 @@ def _aligned(size: int, dtype: np.dtype[Any]) -> Array:
     return spare[start : start + size * dtype.itemsize].view(dtype)
 
 
-def _blas() -> list[int]:
+def _from_blas(name: str) -> Any:
     from numba.extending import get_cython_function_address
 
-    return [get_cython_function_address("scipy.linalg.cython_blas", f"{p}gemm") for p in "sd"]
+    return get_cython_function_address("scipy.linalg.cython_blas", name)

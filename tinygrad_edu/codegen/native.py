@@ -45,7 +45,7 @@ def function_address(source: str, types: list[str]) -> int:
 @functools.cache
 def _surroundings() -> str:
     """Everything else that the machine code depends on."""
-    ours = [Path(__file__).with_name(f"{name}.py") for name in ("intrinsics", "products", "native")]
+    ours = sorted(Path(__file__).parent.glob("*.py"))
     cpu = (
         llvm.get_process_triple(),
         llvm.get_host_cpu_name(),
@@ -97,9 +97,9 @@ def _to_llvm(source: str, types: list[str]) -> Any:
     import numba
     from numba.core import compiler, compiler_lock, cpu, registry
 
-    from tinygrad_edu.codegen import intrinsics, products
+    from tinygrad_edu.codegen import intrinsics, products, swapping
 
-    names = {**vars(numba.types), **vars(intrinsics), **vars(products), "math": math}
+    names = vars(numba.types) | vars(intrinsics) | vars(products) | vars(swapping) | {"math": math}
     exec(source, names)
     parameters = [numba.types.CPointer(names[t[:-1]]) if t[-1] == "*" else names[t] for t in types]
     flags = compiler.Flags()

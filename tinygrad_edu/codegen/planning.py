@@ -26,6 +26,10 @@ class Kernel:
     ops: list[Op] = field(default_factory=list)
     writes: dict[Op, Op] = field(default_factory=dict)
 
+    def takes(self, op: Op) -> bool:
+        fits = op.name in _FUSES and op.shape == self.shape
+        return fits and not _stands_alone(op) and not _stands_alone(self.ops[-1])
+
 
 @dataclass(eq=False)
 class Buffer:
@@ -37,6 +41,13 @@ class Buffer:
 def _stands_alone(op: Op) -> bool:
     """Alone, a costly function runs as one long loop, which short rows would keep from vectors."""
     return op.name in _COSTLY and op.size > op.shape[-1] if op.shape else False
+
+
+def _loop_shape(op: Op) -> Shape | None:
+    """What the loops of a kernel that ends in this operation run over, if others can join them."""
+    if op.name in (*REDUCTIONS, "check"):
+        return op.args[0].shape
+    return op.shape if op.name in _FUSES else None
 
 
 class Plan:
@@ -67,21 +78,11 @@ class Plan:
             if op.name in GIVEN or op.name in VIEWS:
                 continue
             first = max((number for number, _ in uses[op]), default=len(kernels) - 1)
-            can_join = op.name in _FUSES and (op in targets or uses[op]) and first >= 0
-            can_join = (
-                can_join and not _stands_alone(op) and not _stands_alone(kernels[first].ops[-1])
-            )
-            if (
-                op in pinned
-                or not (can_join and kernels[first].shape == op.shape)
-                or not all(is_direct for number, is_direct in uses[op] if number == first)
-            ):
+            is_wanted = bool(uses[op]) or (op in targets and bool(kernels))
+            is_read_in_step = all(is_direct for number, is_direct in uses[op] if number == first)
+            if op in pinned or not (is_wanted and is_read_in_step and kernels[first].takes(op)):
                 first = len(kernels)
-                takes_others = op.name in _FUSES or op.name in (*REDUCTIONS, "check")
-                shape = (
-                    op.shape if op.name in _FUSES else op.args[0].shape if takes_others else None
-                )
-                kernels.append(Kernel(shape))
+                kernels.append(Kernel(_loop_shape(op)))
             kernels[first].ops.insert(0, op)
             if op in targets:
                 kernels[first].writes[targets[op]] = op
@@ -114,7 +115,7 @@ class Plan:
                 for owner in (self.owners[arg] for arg in op.args):
                     if home.get(owner) is not kernel:
                         last_read[owner] = kernel
-                    if op.name in ("matmul", "call", "gather"):
+                    if op.name in ("matmul", "call", "gather", "swap"):
                         in_memory.add(owner)
         self.stored = set(last_read) | {self.owners[self.program.loss]}  # type: ignore[index]
         for op in self.program.ops:

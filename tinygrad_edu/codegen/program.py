@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from tinygrad_edu.core.base import Shape
 from tinygrad_edu.core.provenance import Place, line_of
+
+_Item = TypeVar("_Item")
 
 N = 10**12
 """Stands for the batch size, so that sizes can stay plain integers: 3 * N is three times it."""
@@ -17,6 +21,12 @@ N = 10**12
 VIEWS = ("reshape", "permute", "broadcast", "slice")
 REDUCTIONS = ("sum", "amax", "amin")
 EFFECTS = ("check", "random", "call")  # these run in order, whether or not their result is used
+
+OUTSIDE = (
+    *("next_word", "random_state", "call_numpy", "sgemm", "dgemm"),
+    *("my_note", "their_note", "give_way"),
+)
+"""What machine code reaches outside itself. Its array `outside` holds their addresses, in order."""
 
 
 class NotCompilable(RuntimeError):
@@ -98,3 +108,30 @@ def in_terms_of_n(size: int) -> str:
 
 def given_n(size: int, n: int) -> int:
     return sum(factor * n**power for power, factor in enumerate(_coefficients(size)))
+
+
+def multiplications(op: Op, n: int) -> int:
+    """Of a matrix product, at batch size `n`. Other operations count for none."""
+    return given_n(op.size * op.args[0].shape[1], n) if op.name == "matmul" else 0
+
+
+def connected(links: Iterable[tuple[_Item, _Item]]) -> Iterator[list[_Item]]:
+    """The groups that the links join, in an order that depends on the links alone.
+
+    >>> list(connected([("a", "b"), ("c", "d"), ("e", "b")]))
+    [['a', 'b', 'e'], ['c', 'd']]
+    """
+    neighbours = defaultdict(list)
+    for a, b in links:
+        neighbours[a].append(b)
+        neighbours[b].append(a)
+    seen = set()
+    for start in neighbours:
+        group, unvisited = [], [start]
+        while unvisited:
+            if (item := unvisited.pop()) not in seen:
+                seen.add(item)
+                group.append(item)
+                unvisited += neighbours[item]
+        if group:
+            yield group

@@ -23,13 +23,14 @@ from tinygrad_edu.training.scoring import is_summed
 from tinygrad_edu.training.step_tracing import attributes_of, compile_step, settings_of, tensors_in
 
 if TYPE_CHECKING:
-    from tinygrad_edu.codegen.machine import Machine
+    from tinygrad_edu.codegen.team import Team
     from tinygrad_edu.training.options import Options
 
 # What "auto" reckons with, in seconds. They are fixed, so that the choice never depends on a clock.
 _COMPILING, _SAVED_FOR_A_LAYER = 3.0, 40e-6
 _MOST_WORK_FOR_AUTO = 2e7  # multiplications in a forward pass; past that, BLAS takes the time
-_WORK_FOR_A_CALL = 1e9  # between chances for Ctrl-C
+_WORK_FOR_A_CALL = 4e9  # between chances for Ctrl-C
+_NO_NUMBA = "it needs Numba, from `pip install 'tinygrad-edu[fast]'`"
 
 
 def choose_path(options: Options, descent: Descent, train: Any) -> tuple[str, str]:
@@ -60,13 +61,13 @@ def _obstacle(descent: Descent, train: Any) -> str | None:
     if type(descent.optimizer).step is not optim.Optimizer.step:
         return f"{type(descent.optimizer).__name__} has a `step` of its own, and no `update`"
     if importlib.util.find_spec("numba") is None:
-        return "it needs Numba, from `pip install 'tinygrad-edu[fast]'`"
+        return _NO_NUMBA
     return None
 
 
 def require_compilable(descent: Descent, train: Any) -> None:
     if obstacle := _obstacle(descent, train):
-        error = ImportError if "Numba" in obstacle else ValueError
+        error = ImportError if obstacle is _NO_NUMBA else ValueError
         raise error(f"This run cannot be compiled: {obstacle}.")
 
 
@@ -74,7 +75,7 @@ class CompiledDescent:
     def __init__(self, options: Options, descent: Descent, rows: Rows) -> None:
         self.options, self.descent, self.rows = options, descent, rows
         self.bounds = np.array(rows.bounds(), np.int64)
-        self.machine: Machine | None = None
+        self.team: Team | None = None
         self._traced_with: Any = None
         self._tensors: dict[Any, Tensor] = {}
 
@@ -91,7 +92,7 @@ class CompiledDescent:
         return total / len(self.rows)
 
     def _is_ready(self, history: History) -> bool:
-        from tinygrad_edu.codegen.machine import Machine
+        from tinygrad_edu.codegen.team import Team
 
         # Between epochs only a callback can change the model, and only a scheduler a setting.
         has_callback = self.options.on_epoch_end is not None
@@ -104,7 +105,7 @@ class CompiledDescent:
                     raise NotCompilable(f"This model cannot be compiled: {why}.") from None
                 history.path, history.path_reason = "plain", f"It cannot be compiled: {why}."
                 return False
-            self.machine = Machine(compiled, self.rows.X, self.rows.y)
+            self.team = Team(compiled, self.rows.X, self.rows.y)
             self._traced_with, self._tensors = form, {}
         if has_callback or not self._tensors:
             self._tensors = tensors_in(self.descent)
@@ -112,39 +113,39 @@ class CompiledDescent:
 
     def _run(self, first: int, order: Array) -> float | None:
         """The loss summed over the rows from step `first` on, or None, with nothing changed."""
-        machine, steps, tensors = self.machine, len(self.bounds) - 1, self._tensors
-        assert machine is not None
-        for key, array in machine.inputs.items():
-            array[...] = tensors[key]._array
+        team, steps, tensors = self.team, len(self.bounds) - 1, self._tensors
+        assert team is not None
+        team.load(tensors)
         undo = self._way_back()
         settings, total = self._settings_table(first, steps), 0.0
-        at_once = max(int(_WORK_FOR_A_CALL // machine.compiled.work), 1)
+        at_once = max(int(_WORK_FOR_A_CALL // team.compiled.work), 1)
         for start in range(first, steps, at_once):
-            sums = machine.run(start, min(start + at_once, steps), self.bounds, order, settings)
+            sums = team.run(start, min(start + at_once, steps), self.bounds, order, settings)
             if sums is None:
                 undo()
                 self._tensors = {}  # the plain steps may replace some
                 return None
             total += float(sums[0 if is_summed(self.descent.loss) else 1])
-        for key in machine.updated:
-            tensors[key]._array[...] = machine.inputs[key]
-            tensors[key]._version.mark_written(None)
+        team.store(tensors)
         return total
 
     def _settings_table(self, first: int, steps: int) -> Array:
         """A row for each step. A scheduler that moves with each batch is run ahead to fill it."""
-        assert self.machine is not None
-        table, scheduler = np.empty((steps, len(self.machine.settings))), self.descent.scheduler
+        assert self.team is not None
+        table, scheduler = (
+            np.empty((steps, len(self.team.compiled.settings))),
+            self.descent.scheduler,
+        )
         for step in [slice(None)] if scheduler is None else range(first, steps):
             now = settings_of(self.descent)
-            table[step] = [now.get(key, 0) for key in self.machine.settings]
+            table[step] = [now.get(key, 0) for key in self.team.compiled.settings]
             if scheduler is not None:
                 scheduler.step()
         return table
 
     def _way_back(self) -> Any:
         generator, scheduler = current_generator(), self.descent.scheduler
-        stream = generator.get_state() if self.machine and self.machine.compiled.draws else None
+        stream = generator.get_state() if self.team and self.team.compiled.draws else None
         schedule = scheduler and copy.deepcopy(scheduler.state_dict())
         groups = [dict(group) for group in self.descent.optimizer.param_groups]
 

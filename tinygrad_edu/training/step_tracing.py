@@ -27,7 +27,7 @@ from tinygrad_edu.training.stopping import tensors_of
 if TYPE_CHECKING:
     from tinygrad_edu.codegen.compiling import Compiled
 
-_compiled: dict[Any, Compiled] = {}
+_remembered: dict[Any, Compiled] = {}  # so that the fits of a search each trace only once
 _MOST_REMEMBERED = 32
 _SMALLEST_TRACE = 3  # rows: with fewer, a batch could be mistaken for an axis that broadcasts
 
@@ -81,8 +81,8 @@ def compile_step(descent: Descent, rows: Rows) -> Compiled:
     try:
         traces = [_trace(descent, rows, size, 0)]
         # Our own modules hold no surprises, so for them one trace tells which program it will be.
-        key = descent.is_all_ours() and (traces[0].signature(), max(batches))
-        if known := _compiled.get(key):
+        key = (traces[0].signature(), max(batches)) if descent.is_all_ours() else None
+        if known := _remembered.get(key):
             return known
         traces += [_trace(descent, rows, size, turn) for turn, size in enumerate(sizes[1:], 1)]
     finally:
@@ -96,10 +96,10 @@ def compile_step(descent: Descent, rows: Rows) -> Compiled:
             "counter, or draws from Python's or NumPy's random numbers"
         )
     compiled = Compiled(traces, sizes, max(batches))
-    if key:
-        if len(_compiled) >= _MOST_REMEMBERED:
-            _compiled.clear()
-        _compiled[key] = compiled
+    if len(_remembered) >= _MOST_REMEMBERED:
+        _remembered.clear()
+    if key is not None:
+        _remembered[key] = compiled
     return compiled
 
 
@@ -108,14 +108,13 @@ def attributes_of(descent: Descent) -> list[Any]:
     values = [value for module in descent.modules() for value in vars(module).values()]
     groups = descent.optimizer.param_groups
     values += [value for group in groups for value in group.values() if type(value) is bool]
-    return [
-        (id(value), value._requires_grad, id(value._hooks))
-        if isinstance(value, Tensor)
-        else value
-        if isinstance(value, int | float | str)
-        else id(value)
-        for value in values
-    ]
+    return list(map(_fingerprint, values))
+
+
+def _fingerprint(value: Any) -> Any:
+    if isinstance(value, Tensor):
+        return id(value), value._requires_grad, id(value._hooks)
+    return value if isinstance(value, int | float | str) else id(value)
 
 
 def _untraced_state(descent: Descent) -> list[Any]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ from tinygrad_edu.training.scoring import measure
 from tinygrad_edu.training.tasks import Task
 
 
+@dataclass(eq=False, repr=False)  # again, or an editor does not see the arguments
 class Trainer(Options):
     """Trains any module by gradient descent, and stops when the validation loss stops falling.
 
@@ -61,15 +63,15 @@ class Trainer(Options):
     [0, 1, 2]
     """
 
-    history: History | None = None
+    history: History | None = field(default=None, init=False)
     """The record of the latest `fit`, also if that ended in an error."""
 
     program = source = ""
     """After a compiled `fit`: the traced step, and the Python source that it was turned into."""
 
-    _coding: Coding | None = None
-    _generator: Generator | None = None
-    _own_checkpoint: Any = None
+    _coding: Coding | None = field(default=None, init=False)
+    _generator: Generator | None = field(default=None, init=False)
+    _own_checkpoint: Any = field(default=None, init=False)
 
     @property
     def classes(self) -> Array | None:
@@ -108,7 +110,7 @@ class Trainer(Options):
         try:
             return run.go(after_epoch)
         finally:
-            code = run.compiled and run.compiled.machine and run.compiled.machine.compiled
+            code = run.compiled and run.compiled.team and run.compiled.team.compiled
             self.program, self.source = (code.listing, code.source) if code else ("", "")
 
     def _check_checkpoint_file(self, resume: bool) -> None:

@@ -1,0 +1,73 @@
+"""The machines that run a compiled step: one, or two side by side if the step was split."""
+
+from __future__ import annotations
+
+import ctypes
+import sys
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.codegen.compiling import Compiled
+from tinygrad_edu.codegen.machine import Machine
+from tinygrad_edu.codegen.splitting import SECOND_HALF
+from tinygrad_edu.core.base import Array
+from tinygrad_edu.core.generator import Generator, current_generator
+
+if sys.platform == "win32":
+    _give_way = ctypes.windll.kernel32.SwitchToThread
+else:
+    _give_way = ctypes.CDLL(None).sched_yield
+
+
+class Team:
+    """It runs steps on the rows of `X` and `y`, and on copies of the tensors that `load` gives."""
+
+    def __init__(self, compiled: Compiled, X: Array, y: Array) -> None:
+        self.compiled = compiled
+        data = np.ascontiguousarray(X), np.ascontiguousarray(y)
+        self.machines = [Machine(compiled, *data) for _ in range(2 if compiled.halved else 1)]
+        if compiled.halved:
+            self._notes = np.zeros((2, 32), np.int64)  # far enough apart to share no cache line
+            for number, machine in enumerate(self.machines):
+                machine.inputs.pop(SECOND_HALF)[...] = number
+                mine, theirs = (self._notes[n].ctypes.data for n in (number, 1 - number))
+                machine.connect(my_note=mine, their_note=theirs, give_way=_give_way)
+
+    def load(self, tensors: Mapping[Any, Tensor]) -> None:
+        for number, machine in enumerate(self.machines):
+            for key, array in machine.inputs.items():
+                array[...] = self._share(tensors, key, number)
+
+    def store(self, tensors: Mapping[Any, Tensor]) -> None:
+        """Write back what the steps have changed."""
+        for key in self.compiled.updated:
+            for number, machine in enumerate(self.machines):
+                self._share(tensors, key, number)[...] = machine.inputs[key]
+            tensors[key]._version.mark_written(None)
+
+    def _share(self, tensors: Mapping[Any, Tensor], key: Any, number: int) -> Array:
+        array, axis = tensors[key]._array, self.compiled.halved.get(key)
+        return array if axis is None else np.split(array, 2, axis)[number]
+
+    def run(self, *steps: Any) -> Array | None:
+        """As `Machine.run`, with the current generator."""
+        generator = current_generator()
+        first = partial(self.machines[0].run, generator, *steps)
+        if not self.compiled.halved:
+            return first()
+        twin = Generator().set_state(generator.get_state())
+        second = partial(self.machines[1].run, twin, *steps)
+        # Ctrl-C reaches only the main thread. If that ran a half, the other might wait for ever.
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(_together, first, second).result()
+
+
+def _together(first: Callable[[], Array | None], second: Callable[[], Any]) -> Array | None:
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(second)
+        return first()
