@@ -35,3 +35,13 @@ def test_an_expanded_walk_agrees_with_backward_at_a_saturated_probability():
     walk.finish()
     loss.backward()
     assert walk.grad(z) == z.grad
+
+
+def test_cross_entropy_needs_its_logits_only_for_a_second_derivative():
+    w = tg.zeros(1, 2, requires_grad=True)
+    logits = w * 1
+    loss = F.cross_entropy(logits, tg.tensor([0]))
+    logits += tg.tensor([5.0, 0.0])
+    assert tg.autograd.grad(loss, w, retain_graph=True)[0].tolist() == [[-0.5, 0.5]]
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        tg.autograd.grad(loss, w, create_graph=True)

@@ -26,7 +26,7 @@ def test_each_layer_of_a_cnn_is_one_node():
 
 def test_an_lstm_multiplies_all_its_inputs_at_once():
     steps = operations(nn.LSTM(2, 3)(tg.randn(10, 4, 2))[0])
-    assert (steps.count("lstm_cell"), steps.count("linear")) == (10, 1 + 10)
+    assert (steps.count("lstm_memory"), steps.count("linear")) == (10, 1 + 10)
 
 
 LAYERS = {

@@ -8,6 +8,7 @@ from tinygrad_edu.core import broadcasting
 from tinygrad_edu.primitives import (
     activations,
     arithmetic,
+    gaussian,
     indexing,
     losses,
     matrices,
@@ -42,8 +43,10 @@ case(
     lambda d: d.pair(low=0.5),
     lambda torch, a, b: torch.div(a, b, rounding_mode="floor"),
 )
-for name in ["relu", "tanh", "sigmoid", "erf"]:
+for name in ["relu", "tanh", "sigmoid"]:
     case(getattr(activations, name), lambda d: [d.floats()], named(name))
+case(gaussian.erf, lambda d: [d.floats()], named("erf"))
+case(gaussian.gelu, lambda d: [d.floats()], functional("gelu"))
 case(activations.softplus, lambda d: [d.floats()], functional("softplus"))
 
 for name in ["eq", "ne", "lt", "le", "maximum", "minimum"]:

@@ -103,7 +103,12 @@ def scores_and_memory(d):
 def lstm_cell(torch, scores, c):
     passes_on = torch.eye(scores.shape[1], dtype=scores.dtype)
     ignores_h = scores.new_zeros(scores.shape[1], c.shape[1])
-    return torch.stack(torch.lstm_cell(scores, (c.detach(), c), passes_on, ignores_h))
+    return torch.lstm_cell(scores, (c.detach(), c), passes_on, ignores_h)
 
 
-case(recurrent.lstm_cell, scores_and_memory, lstm_cell)
+case(recurrent.lstm_memory, scores_and_memory, lambda *given: lstm_cell(*given)[1])
+case(
+    recurrent.lstm_output,
+    scores_and_memory,
+    lambda torch, scores, c: scores.chunk(4, 1)[3].sigmoid() * c.tanh(),
+)

@@ -15,7 +15,8 @@ from tinygrad_edu.core import errors
 from tinygrad_edu.core.base import Array, Value, Version, raw, tick, wrap
 from tinygrad_edu.core.grad_mode import is_grad_enabled, no_grad, set_grad_enabled
 from tinygrad_edu.core.joint import JointNode, Label
-from tinygrad_edu.core.node import SMALL, Node
+from tinygrad_edu.core.keeping import SMALL
+from tinygrad_edu.core.node import Node
 from tinygrad_edu.operations.inplace import write
 
 
@@ -77,7 +78,7 @@ class _SavedResult:
 class _FunctionNode(JointNode):
     ctx: FunctionCtx
 
-    def saved_arrays(self, edges: Any) -> list[Any]:
+    def saved_arrays(self, edges: Any, recording: bool = False) -> list[Any]:
         if self.released and self.ctx._saved != []:
             raise errors.graph_already_used(self)
         return self.values

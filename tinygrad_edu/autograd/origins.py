@@ -9,7 +9,8 @@ import numpy as np
 
 from tinygrad_edu.core.base import raw
 from tinygrad_edu.core.joint import Bundle
-from tinygrad_edu.core.node import Dropped, Node, Source
+from tinygrad_edu.core.keeping import Dropped
+from tinygrad_edu.core.node import Node, Source
 
 
 def fault_in(value: Any) -> str:

@@ -8,10 +8,12 @@ import numpy as np
 
 from tinygrad_edu.core.base import TensorBase, Version, wrap
 from tinygrad_edu.core.cuts import pass_on_cut
-from tinygrad_edu.core.errors import QUIET, explain_failure
+from tinygrad_edu.core.errors import explain_failure
 from tinygrad_edu.core.events import current_tracer
+from tinygrad_edu.core.float_errors import QUIET
 from tinygrad_edu.core.grad_mode import grad_enabled
-from tinygrad_edu.core.node import SMALL, Edge, Node
+from tinygrad_edu.core.keeping import SMALL
+from tinygrad_edu.core.node import Edge, Node
 from tinygrad_edu.core.views import link_view
 
 if TYPE_CHECKING:

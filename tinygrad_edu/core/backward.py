@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Sequence
-from contextvars import Context
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,8 +11,10 @@ from tinygrad_edu.core import errors, events
 from tinygrad_edu.core.base import TensorBase, Value, tick, wrap
 from tinygrad_edu.core.broadcasting import fit_gradient
 from tinygrad_edu.core.engine import Totals, paths_between, walk
+from tinygrad_edu.core.float_errors import REPORTING, numpy_setting
 from tinygrad_edu.core.grad_mode import grad_enabled
-from tinygrad_edu.core.node import SMALL, Dropped, Source
+from tinygrad_edu.core.keeping import SMALL, Dropped, for_drawings
+from tinygrad_edu.core.node import Source
 from tinygrad_edu.core.provenance import user_place
 
 if TYPE_CHECKING:
@@ -50,18 +51,6 @@ def seed(
     return totals
 
 
-def _report_bad_number(*_: object) -> None:
-    for listener in events.bad_number:
-        listener()
-
-
-# NumPy's settings for a walk, made once. Setting them is far cheaper than `np.errstate(...)`.
-_while_walking = Context()
-_while_walking.run(np.seterr, all="call", under="ignore")
-_while_walking.run(np.seterrcall, _report_bad_number)
-((_NUMPY_SETTINGS, _REPORTING),) = _while_walking.items()
-
-
 def run_backward(
     totals: Totals,
     targets: Sequence[Source] | None = None,
@@ -76,38 +65,23 @@ def run_backward(
     release = not (create_graph if retain_graph is None else retain_graph)
     inner: Totals = {}
     moment = tick()
-    mode, settings = grad_enabled.set(create_graph), _NUMPY_SETTINGS.set(_REPORTING)
+    mode, settings = grad_enabled.set(create_graph), numpy_setting.set(REPORTING)
     try:
         for node, grad, contributions in walk(totals, only, create_graph):
             if node in wanted:
                 inner[node] = grad
             if fill_grads:
-                is_small = type(grad) is np.ndarray and grad.size <= SMALL
-                node.walked_at, node.grad = moment, grad if is_small else _for_drawings(grad)
+                node.walked_at, node.grad = moment, for_drawings(grad)
                 if node.retained_by and (tensor := node.retained_by()) is not None:
                     add_to_grad(tensor, grad)
             if release and (contributions or only is None):
                 node.release()
         if fill_grads:
-            _deliver(totals if only is None else _among(totals, wanted), moment)
+            _deliver({k: v for k, v in totals.items() if k in wanted} if wanted else totals, moment)
     finally:
         grad_enabled.reset(mode)
-        _NUMPY_SETTINGS.reset(settings)
+        numpy_setting.reset(settings)
     return totals | inner if inner else totals
-
-
-def _among(totals: Totals, wanted: Container[Source]) -> Totals:
-    return {leaf: grad for leaf, grad in totals.items() if leaf in wanted}
-
-
-def _for_drawings(grad: Value) -> Value:
-    """A small gradient is kept. Of a large one, only its size is."""
-    if type(grad) is not np.ndarray:
-        return _for_drawings(grad._array) if isinstance(grad, TensorBase) else grad
-    if grad.size <= SMALL:
-        return grad
-    flat = grad.ravel(order="K")
-    return Dropped(grad, float(flat @ flat))
 
 
 def _deliver(leaves: dict[Any, Value], moment: int) -> None:
@@ -121,7 +95,7 @@ def _deliver(leaves: dict[Any, Value], moment: int) -> None:
         if type(grad) is not np.ndarray or leaf._grad is not None:
             for listener in events.accumulating if leaf._grad is not None else ():
                 listener(leaf)
-            leaf._received = moment, _for_drawings(grad)
+            leaf._received = moment, for_drawings(grad)
             add_to_grad(leaf, grad)
         elif grad.size <= SMALL:
             leaf._received, leaf._grad = (moment, grad), wrap(grad.copy())

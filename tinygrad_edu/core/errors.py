@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextvars import Context
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
@@ -14,11 +13,6 @@ from tinygrad_edu.core.provenance import current_scope, layer_of, line_of
 if TYPE_CHECKING:
     from tinygrad_edu.core.node import Node
     from tinygrad_edu.core.primitive import Primitive
-
-# NumPy keeps its warning settings in a context variable. In this context 1/0 is quietly inf, as in
-# PyTorch, and entering it is several times cheaper than `with np.errstate(...)`.
-QUIET = Context()
-QUIET.run(np.seterr, all="ignore")
 
 _UPDATE_IN_PLACE = (
     "`w = w - lr * w.grad` makes a new tensor, and `w` is then no longer the leaf that collects "

@@ -37,7 +37,7 @@ before_step: list[Callable[[Any], None]] = []
 """Both are called with the optimizer."""
 
 is_muted: ContextVar[bool] = ContextVar("muted", default=False)
-"""True while the package runs something for itself, which listeners should let pass."""
+"""True while listeners should let everything pass, as when the package runs a model for itself."""
 
 
 @contextmanager

@@ -63,7 +63,7 @@ class JointNode(Node):
                 result._node = self if result is only else ResultNode(self, position, result)
                 result._requires_grad = True
 
-    def saved_slots(self, edges: Sequence[Edge] | None = None) -> list[int]:
+    def saved_slots(self, edges: Sequence[Edge] | None = None, recording: bool = True) -> list[int]:
         return []
 
     def backward(self, grad: Value, edges: Sequence[Edge], values: list[Value]) -> Parts:
@@ -84,7 +84,7 @@ class ResultNode(Node):
         self.position = position
         self.drop_large_values()
 
-    def saved_slots(self, edges: Sequence[Edge] | None = None) -> list[int]:
+    def saved_slots(self, edges: Sequence[Edge] | None = None, recording: bool = True) -> list[int]:
         return []
 
     def backward(self, grad: Value, edges: Sequence[Edge], values: list[Value]) -> Parts:

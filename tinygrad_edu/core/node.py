@@ -9,15 +9,13 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from tinygrad_edu.core import errors
-from tinygrad_edu.core.base import Array, Hooks, Shape, TensorBase, Value, Version, tick, wrap
+from tinygrad_edu.core.base import Hooks, TensorBase, Value, Version, tick, wrap
+from tinygrad_edu.core.keeping import SMALL, Dropped
 from tinygrad_edu.core.provenance import current_scope, user_place
 
 if TYPE_CHECKING:
     from tinygrad_edu._tensor import Tensor
     from tinygrad_edu.core.primitive import Primitive
-
-SMALL = 16384
-"""Values and gradients of up to this many elements stay on their node, to be drawn later."""
 
 Source: TypeAlias = "Node | TensorBase"
 """Where a gradient goes next: to the node that made an input, or to a leaf tensor."""
@@ -27,18 +25,6 @@ Edge: TypeAlias = tuple[int, Source, Any, Any]
 
 Parts: TypeAlias = list[tuple[Edge, Value]]
 """The gradient that a node sends along each edge."""
-
-
-class Dropped:
-    """Stands in for a large array, which can still be found while something else holds it."""
-
-    __slots__ = ("dtype", "find", "shape", "square_sum")
-
-    def __init__(self, array: Array, square_sum: float | None = None) -> None:
-        self.shape: Shape = array.shape
-        self.dtype = array.dtype
-        self.find = weakref.ref(array)
-        self.square_sum = square_sum
 
 
 class Node:
@@ -63,7 +49,7 @@ class Node:
         self.retained_by: weakref.ref[Tensor] | None = None
         self.order = tick()
         self.scope = scope = current_scope.get()
-        self.place = (scope and scope[2]) or user_place()
+        self.place = (scope and scope[2]) or user_place(3)
 
     def backward(self, grad: Value, edges: Sequence[Edge], values: list[Value]) -> Parts:
         """Apply the chain rule: turn the gradient of the result into one for each edge."""
@@ -73,38 +59,35 @@ class Node:
             parts.append((edge, rule.function(grad, *rule.pick(values))))
         return parts
 
-    def saved_slots(self, edges: Sequence[Edge] | None = None) -> list[int]:
+    def saved_slots(self, edges: Sequence[Edge] | None = None, recording: bool = True) -> list[int]:
         """Which of the values the rules will read."""
-        slots = range(len(self.values))
+        slots = list(range(len(self.values)))
         saved: list[int] = []
         for edge in self.edges if edges is None else edges:
             rule = self.primitive.rule_for(edge[0])
-            if rule.uses_kept:  # a second derivative computes it again, from all the inputs
-                return list(slots[:-1]) + [slots[-1]] * (-1 in rule.saved)
+            if rule.uses_kept and recording:  # then it is computed again, from all the inputs
+                saved += slots[:-2]
             for slot in rule.saved:
                 saved += slots[slot] if isinstance(slot, slice) else [slots[slot]]
         return saved
 
-    def saved_arrays(self, edges: Sequence[Edge]) -> list[Any]:
-        """The values, once it is sure that those the rules read have not changed."""
-        suspect = self.released
+    def saved_arrays(self, edges: Sequence[Edge], recording: bool = False) -> list[Any]:
+        """The values, once it is sure that those the rules read are still as they were."""
+        for slot in self.saved_slots(edges) if self.released else ():
+            if self.versions[slot] is not None or slot in self.primitive.rules:
+                raise errors.graph_already_used(self)
         for version in self.versions:
             if version is not None and version.written_at > self.order:
-                suspect = True
-        if suspect:
-            for slot in self.saved_slots(edges):
-                version = self.versions[slot]
-                if self.released and (version is not None or slot in self.primitive.rules):
-                    raise errors.graph_already_used(self)
-                if version is not None and version.written_at > self.order:
-                    raise errors.saved_value_overwritten(self, slot, version)
+                for slot in self.saved_slots(edges, recording):
+                    if self.versions[slot] is version:
+                        raise errors.saved_value_overwritten(self, slot, version)
         return self.values
 
     def saved_tensors(self, edges: Sequence[Edge]) -> list[Any]:
         """The values as tensors joined to the graph, so that the rules record what they do."""
         sources: dict[int, Source] = {position: source for position, source, _, _ in self.edges}
         sources[len(self.values) - 1] = self
-        values = list(self.saved_arrays(edges))
+        values = list(self.saved_arrays(edges, recording=True))
         for slot, value in enumerate(values):
             source = sources.get(slot)
             if isinstance(source, TensorBase):

@@ -93,16 +93,25 @@ def layer_of(scope: Scope | None) -> str | None:
     return f"layer {path}({type(layer).__name__}) of {type(model).__name__}"
 
 
+class _OurFiles(dict[str, bool]):
+    """It is asked for every operation, so it keeps its answers."""
+
+    def __missing__(self, path: str) -> bool:
+        self[path] = path.startswith(_PACKAGE_FOLDER) and path != _DEMO
+        return self[path]
+
+
+_is_our_file = _OurFiles()
+
+
 def is_ours(code: CodeType) -> bool:
-    return code.co_filename.startswith(_PACKAGE_FOLDER) and code.co_filename != _DEMO
+    return _is_our_file[code.co_filename]
 
 
-def user_place() -> Place:
-    """The innermost point of the call stack that is outside this package."""
-    frame = sys._getframe(2)
-    while frame.f_code.co_filename.startswith(_PACKAGE_FOLDER) and frame.f_back is not None:
-        if frame.f_code.co_filename == _DEMO:
-            break
+def user_place(depth: int = 2) -> Place:
+    """The innermost point of the call stack, from `depth` outward, that is not in this package."""
+    frame = sys._getframe(depth)
+    while _is_our_file[frame.f_code.co_filename] and frame.f_back is not None:
         frame = frame.f_back
     return frame.f_code, frame.f_lasti
 

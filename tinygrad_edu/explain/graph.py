@@ -15,7 +15,8 @@ from tinygrad_edu.core.backward import source_of
 from tinygrad_edu.core.base import Array, Shape, TensorBase, Version
 from tinygrad_edu.core.engine import nodes_behind
 from tinygrad_edu.core.joint import JointNode, ResultNode
-from tinygrad_edu.core.node import Dropped, Node, Source
+from tinygrad_edu.core.keeping import Dropped
+from tinygrad_edu.core.node import Node, Source
 
 MOST_OPERATIONS = 200_000
 

@@ -14,7 +14,8 @@ from tinygrad_edu.core.backward import source_of
 from tinygrad_edu.core.base import wrap
 from tinygrad_edu.core.engine import nodes_behind, walk
 from tinygrad_edu.core.grad_mode import enable_grad
-from tinygrad_edu.core.node import Dropped, Node, Source
+from tinygrad_edu.core.keeping import Dropped
+from tinygrad_edu.core.node import Node, Source
 from tinygrad_edu.core.provenance import Call, current_scope, line_of
 from tinygrad_edu.explain.graph import Graph, Vertex, found, operations_behind, value_in
 

@@ -10,7 +10,7 @@ import numpy as np
 from tinygrad_edu import optim
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.base import TensorBase
-from tinygrad_edu.core.node import Dropped
+from tinygrad_edu.core.keeping import Dropped
 from tinygrad_edu.core.provenance import line_of
 from tinygrad_edu.mistakes.memory import Recent, Record, nothing, optimizers
 from tinygrad_edu.mistakes.searching import leaves_behind, mentions, user_frames, user_variables

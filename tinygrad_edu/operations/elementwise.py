@@ -10,7 +10,7 @@ from tinygrad_edu.operations.comparison import where
 from tinygrad_edu.operations.creation import as_tensor
 from tinygrad_edu.operations.flat import with_zero_slope
 from tinygrad_edu.operations.precision import as_floating, promoted
-from tinygrad_edu.primitives import activations, arithmetic, special
+from tinygrad_edu.primitives import activations, arithmetic, gaussian, special
 
 if TYPE_CHECKING:
     from tinygrad_edu._tensor import Tensor
@@ -76,7 +76,7 @@ def heaviside(input: Tensor, values: Tensor) -> Tensor:
 
 def erf(input: Tensor) -> Tensor:
     """The error function."""
-    return apply(activations.erf, input)
+    return apply(gaussian.erf, input)
 
 
 def relu(input: Tensor) -> Tensor:

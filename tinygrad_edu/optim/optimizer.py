@@ -13,7 +13,7 @@ from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core import events
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.base import Shape, Value, raw, wrap
-from tinygrad_edu.core.errors import QUIET
+from tinygrad_edu.core.float_errors import QUIET
 from tinygrad_edu.core.grad_mode import enable_grad
 from tinygrad_edu.core.provenance import user_place
 from tinygrad_edu.operations.gradients import clear_grads

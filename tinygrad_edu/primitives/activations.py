@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 
 from tinygrad_edu.core.base import Array, Shape, Value
 from tinygrad_edu.core.broadcasting import sum
 from tinygrad_edu.core.constants import filled
-from tinygrad_edu.core.node import SMALL
+from tinygrad_edu.core.keeping import SMALL
 from tinygrad_edu.core.primitive import primitive
 from tinygrad_edu.core.promotion import floating
 from tinygrad_edu.primitives.arithmetic import abs, exp, flat, log, log1p
@@ -71,25 +69,6 @@ def softplus(x: Value) -> Value:
 @softplus.rule("x", formula="{grad} · σ({x})")
 def _(grad: Value, x: Value) -> Value:
     return grad * sigmoid(x)
-
-
-@primitive(promote=floating, elementwise=True)
-def erf(x: Array) -> Value:
-    """The error function, which NumPy lacks."""
-    if x.dtype == np.float64:
-        return np.vectorize(math.erf, otypes=[x.dtype])(x)
-    # Abramowitz and Stegun's formula 7.1.26 is within 1.5e-7, which is float32's precision near 1.
-    t = 1 / (1 + 0.3275911 * np.abs(x))
-    series: Value = 1.061405429
-    for coefficient in (-1.453152027, 1.421413741, -0.284496736, 0.254829592):
-        series = coefficient + t * series
-    far = np.copysign(1 - t * series * np.exp(-x * x), x)
-    return np.where(np.abs(x) < 0.03, 2 / math.sqrt(math.pi) * x * (1 - x * x / 3), far)
-
-
-@erf.rule("x", formula="{grad} · 2/√π · exp(−{x}²)")
-def _(grad: Value, x: Value) -> Value:
-    return grad * (2 / math.sqrt(math.pi)) * exp(-x * x)
 
 
 @primitive(fused=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from tinygrad_edu.core.base import Array, Value
-from tinygrad_edu.core.node import SMALL
+from tinygrad_edu.core.keeping import SMALL
 from tinygrad_edu.core.primitive import primitive
 from tinygrad_edu.core.promotion import common, floating
 from tinygrad_edu.primitives.selection import keep

@@ -38,6 +38,8 @@ def _(grad: Value, x_shape: Shape, key: Key) -> Value:
 @primitive(notation="{x}[{key}]")
 def index(x: Array, key: Key, *indices: Array) -> Array:
     """Index by arrays of positions or by masks. The result is a copy."""
+    if key == (INDEX,) and indices[0].dtype.kind == "i" and x.ndim and x.flags.c_contiguous:
+        return x.take(indices[0], 0)  # whole rows, as for a batch: the same, several times as fast
     return np.asarray(x[_fill_in(key, indices)], order="C")
 
 

@@ -1,55 +1,54 @@
-"""One step of an LSTM as one node. As separate operations it would be a dozen, for every step."""
+"""An LSTM's two equations, each as one node. Composed, they would be a dozen for every step.
+
+`scores` is [batch, 4·hidden]. Side by side, it holds the scores of the input gate i, the forget
+gate f, the candidate g and the output gate o.
+"""
 
 from __future__ import annotations
 
 from tinygrad_edu.core.base import Value
 from tinygrad_edu.core.primitive import primitive
 from tinygrad_edu.primitives.activations import sigmoid, tanh
-from tinygrad_edu.primitives.movement import cat, clone, permute
-
-
-def _side_by_side(parts: list[Value], axis: int) -> Value:
-    size = parts[0].shape[axis]
-    return cat(axis, tuple(size * i for i in range(len(parts) + 1)), *parts)
-
-
-def _stack(*parts: Value) -> Value:
-    return _side_by_side([part[None] for part in parts], 0)
+from tinygrad_edu.primitives.arithmetic import flat
+from tinygrad_edu.primitives.indexing import scatter_add
+from tinygrad_edu.primitives.movement import cat, clone
 
 
 @primitive(fused=True, keeps="gates")
-def lstm_cell(scores: Value, c: Value) -> Value:
-    """From the gates' scores, [batch, 4·hidden], and the memory c: the new h and c, stacked."""
-    by_gate = clone(permute(scores.reshape(len(c), 4, c.shape[1]), (1, 0, 2)), "C")
-    (i, f), g, o = sigmoid(by_gate[:2]), tanh(by_gate[2]), sigmoid(by_gate[3])
-    new_c = f * c + i * g
-    squashed = tanh(new_c)
-    return _stack(o * squashed, new_c), _stack(i, f, g, o, squashed)
+def lstm_memory(scores: Value, c: Value) -> Value:
+    """The new memory, ``f · c + i · g``."""
+    by_gate = clone(scores.reshape(len(c), 4, c.shape[1]).swapaxes(0, 1)[:3], "C")
+    gates = cat(0, (0, 2, 3), sigmoid(by_gate[:2]), tanh(by_gate[2:]))
+    return gates[1] * c + gates[0] * gates[2], gates
 
 
-def _at_new_c(grad: Value, gates: Value) -> Value:
-    """The new memory acts through the next step, and also through this step's h."""
-    o, squashed = gates[3], gates[4]
-    return grad[1] + grad[0] * o * (1 - squashed * squashed)
-
-
-@lstm_cell.rule("c", formula="δ · f, where δ = {grad}[1] + {grad}[0] · o · (1 − tanh²(c′))")
+@lstm_memory.rule("c", formula="{grad} · f")
 def _(grad: Value, gates: Value) -> Value:
-    return _at_new_c(grad, gates) * gates[1]
+    return grad * gates[1]
 
 
-@lstm_cell.rule(
-    "scores",
-    formula="[δ·g·i(1−i), δ·{c}·f(1−f), δ·i·(1−g²), {grad}[0]·tanh(c′)·o(1−o)], "
-    "where δ = {grad}[1] + {grad}[0] · o · (1 − tanh²(c′))",
-)
+@lstm_memory.rule("scores", formula="{grad} · [g · i(1 − i), {c} · f(1 − f), i · (1 − g²), 0]")
 def _(grad: Value, gates: Value, c: Value) -> Value:
-    i, f, g, o, squashed = gates
-    delta = _at_new_c(grad, gates)
-    parts = [
-        delta * g * i * (1 - i),
-        delta * c * f * (1 - f),
-        delta * i * (1 - g * g),
-        grad[0] * squashed * o * (1 - o),
-    ]
-    return _side_by_side(parts, 1)
+    i, g, size = gates[0], gates[2], c.shape[1]
+    slopes = grad * gates[:2] * (1 - gates[:2])
+    parts = slopes[0] * g, slopes[1] * c, grad * i * (1 - g * g), flat(grad)
+    return cat(1, (0, size, 2 * size, 3 * size, 4 * size), *parts)
+
+
+@primitive(fused=True, keeps="factors")
+def lstm_output(scores: Value, c: Value) -> Value:
+    """The new h, ``o · tanh(c)``."""
+    o, squashed = sigmoid(scores[:, 3 * c.shape[1] :]), tanh(c)
+    return o * squashed, cat(0, (0, 1, 2), o[None], squashed[None])
+
+
+@lstm_output.rule("c", formula="{grad} · o · (1 − tanh²({c}))")
+def _(grad: Value, factors: Value, out: Value) -> Value:
+    return grad * (factors[0] - out * factors[1])
+
+
+@lstm_output.rule("scores", formula="{grad} · [0, 0, 0, {out} · (1 − o)]")
+def _(grad: Value, factors: Value, out: Value) -> Value:
+    rows, size = out.shape
+    last_quarter = ..., slice(3 * size, None)
+    return scatter_add(grad * out * (1 - factors[0]), (rows, 4 * size), last_quarter)

@@ -15,7 +15,7 @@ from tinygrad_edu.operations.comparison import where
 from tinygrad_edu.operations.creation import arange
 from tinygrad_edu.operations.inplace import in_place
 from tinygrad_edu.operations.sampling import rand
-from tinygrad_edu.primitives import activations
+from tinygrad_edu.primitives import activations, gaussian
 
 SELU_ALPHA, SELU_SCALE = 1.6732632423543772, 1.0507009873554805
 
@@ -201,15 +201,18 @@ def silu(input: Tensor, inplace: bool = False) -> Tensor:
     return in_place(silu)(input) if inplace else input * input.sigmoid()
 
 
-@layer
 def gelu(input: Tensor, *, approximate: str = "none") -> Tensor:
     """``x * Φ(x)``, where Φ is the normal distribution function, or its "tanh" approximation."""
-    if approximate == "none":
-        return input * 0.5 * (1 + (input / math.sqrt(2)).erf())
-    if approximate == "tanh":
-        cubic = input + 0.044715 * input * input * input
-        return input * 0.5 * (1 + (math.sqrt(2 / math.pi) * cubic).tanh())
-    raise RuntimeError(f"approximate must be 'none' or 'tanh', not {approximate!r}.")
+    require_tensor(input, "gelu")
+    if approximate not in ("none", "tanh"):
+        raise RuntimeError(f"approximate must be 'none' or 'tanh', not {approximate!r}.")
+    return apply(gaussian.gelu, input) if approximate == "none" else _gelu(input)
+
+
+@layer
+def _gelu(input: Tensor) -> Tensor:
+    cubic = input + 0.044715 * input * input * input
+    return input * 0.5 * (1 + (math.sqrt(2 / math.pi) * cubic).tanh())
 
 
 @layer

@@ -40,7 +40,8 @@ def _rnn_step(mode: str, from_input: Tensor, state: State, weights: Weights) -> 
 @composite
 def _lstm_step(mode: str, from_input: Tensor, state: State, weights: Weights) -> State:
     scores = linear(state[0], weights.weight_hh, from_input)
-    h, c = apply(recurrent.lstm_cell, scores, state[1]).unbind()
+    c = apply(recurrent.lstm_memory, scores, state[1])
+    h = apply(recurrent.lstm_output, scores, c)
     return h if weights.weight_hr is None else linear(h, weights.weight_hr), c
 
 
