@@ -104,7 +104,6 @@ def checks_switched(on):
     import tinygrad_edu as tg
 
     def switched():
-        # Switching drops what the checks know of an optimizer, so each turn makes its own.
         with tg.check_mistakes(on):
             tg.manual_seed(0)
             return plain_steps(tg, [2, 16, 16, 2], 32, sgd, 1000)()

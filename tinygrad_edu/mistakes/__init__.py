@@ -5,8 +5,8 @@ one of the other modules to search for the cause. A check that cannot tell stays
 """
 
 from tinygrad_edu.mistakes.warning import MistakeWarning
-from tinygrad_edu.mistakes.watching import check_mistakes
+from tinygrad_edu.mistakes.watching import check_mistakes, start_watching
 
 __all__ = ["MistakeWarning", "check_mistakes"]
 
-check_mistakes(True)
+start_watching()

@@ -139,35 +139,31 @@ def _loss_broadcasts(name: str, prediction: Tensor, target: Tensor) -> None:
         losses.loss_broadcasts(name, prediction, target)
 
 
-_LISTENERS: list[tuple[list[Any], Any]] = [
-    (events.model_called, _model_called),
-    (events.loss_broadcasts, _loss_broadcasts),
-    (events.graph_cut, _graph_cut),
-    (events.before_backward, _before_backward),
-    (events.accumulating, _accumulating),
-    (events.bad_number, _bad_number),
-    (events.after_backward, _after_backward),
-    (events.optimizer_made, _optimizer_made),
-    (events.before_step, _before_step),
-]
+def start_watching() -> None:
+    events.model_called.append(_model_called)
+    events.loss_broadcasts.append(_loss_broadcasts)
+    events.graph_cut.append(_graph_cut)
+    events.before_backward.append(_before_backward)
+    events.accumulating.append(_accumulating)
+    events.bad_number.append(_bad_number)
+    events.after_backward.append(_after_backward)
+    events.optimizer_made.append(_optimizer_made)
+    events.before_step.append(_before_step)
 
 
 class check_mistakes:
-    """Switch all the checks on or off: from here on, or for a `with` block, in every thread.
+    """Switch all the checks on or off in this thread: from here on, or for a `with` block.
 
     >>> with tg.check_mistakes(False):
     ...     tg.tensor(-1.0, requires_grad=True).sqrt().backward()
     """
 
     def __init__(self, on: bool) -> None:
-        self.was_on = _before_step in events.before_step
-        if on != self.was_on:
-            records.clear()  # what happened in between is unknown
-            for event, listener in _LISTENERS:
-                event.append(listener) if on else event.remove(listener)
+        self.was_muted = is_muted.get()
+        is_muted.set(not on)
 
     def __enter__(self) -> None:
         pass
 
     def __exit__(self, *_: object) -> None:
-        check_mistakes(self.was_on)
+        is_muted.set(self.was_muted)

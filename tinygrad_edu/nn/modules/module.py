@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import OrderedDict
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, Self, TypeVar
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core import dtypes, events
@@ -21,6 +21,15 @@ from tinygrad_edu.nn.modules.state import IncompatibleKeys, load_state
 from tinygrad_edu.nn.parameter import Parameter, Uninitialized
 from tinygrad_edu.operations.conversion import wanted_dtype
 from tinygrad_edu.operations.gradients import clear_grads
+
+_Params = ParamSpec("_Params")
+_Result = TypeVar("_Result", covariant=True)
+
+
+class _HasForward(Protocol[_Params, _Result]):
+    """It lets a type checker give ``model(x)`` the types of that model's `forward`."""
+
+    def forward(self, *args: _Params.args, **kwargs: _Params.kwargs) -> _Result: ...
 
 
 class Module(HasMembers, HasHooks):
@@ -65,7 +74,7 @@ class Module(HasMembers, HasHooks):
         code = getattr(cls.forward, "__code__", None)
         cls._forward_is_ours = code is not None and is_ours(code)
 
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+    def _call(self, *args: Any, **kwargs: Any) -> Any:
         """Run `forward`, and the hooks. A drawing puts a box around what it computes."""
         outer = current_scope.get()
         place = ((outer and outer[2]) or user_place()) if self._forward_is_ours else None
@@ -83,6 +92,15 @@ class Module(HasMembers, HasHooks):
             for listener in events.model_called:
                 listener(self, args, result)
         return result
+
+    if TYPE_CHECKING:
+
+        def __call__(
+            self: _HasForward[_Params, _Result], *args: _Params.args, **kwargs: _Params.kwargs
+        ) -> _Result: ...
+
+    else:
+        __call__ = _call
 
     # Walking the tree
 
