@@ -201,7 +201,8 @@ def logdet(input: Tensor) -> Tensor:
 def _symmetric(A: Tensor, upper: bool = False) -> Tensor:
     """As in PyTorch, one triangle gives the values, and both share the gradient."""
     values = A.detach().mT if upper else A.detach()
-    return values.tril() + values.tril(-1).mT + (A - A.detach())
+    zeros_with_slope = where(A.isfinite(), A - A.detach(), 0)
+    return values.tril() + values.tril(-1).mT + zeros_with_slope
 
 
 @composite

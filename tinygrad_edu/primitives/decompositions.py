@@ -5,6 +5,8 @@ A primitive has one result, so a factorisation stacks its factors, each of them 
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
 from tinygrad_edu.core.base import Array, Value, raw
@@ -42,10 +44,17 @@ def _turning(vectors: Value, grad: Value, values: Value) -> Value:
     return _ratio(overlap - overlap.mT, values - values.mT)
 
 
+def _unless_nan(factorise: Callable[[Array], Value], x: Array) -> Value:
+    """NaN for each matrix that holds one. LAPACK may take it for a pivot of 0."""
+    has_nan: Value = np.isnan(x).any((-2, -1), keepdims=True)
+    out = factorise(np.where(has_nan, _identity_like(x), x))
+    return np.where(has_nan if np.ndim(out) >= x.ndim else has_nan[..., 0, 0], np.nan, out)
+
+
 @primitive(notation="{a}⁻¹ @ {b}", promote=same_dtype)
 def solve(a: Array, b: Array) -> Value:
     try:
-        return np.linalg.solve(a, b)
+        return _unless_nan(lambda matrix: np.linalg.solve(matrix, b), a)
     except np.linalg.LinAlgError:
         raise LinAlgError(
             "The matrix is singular: some of its rows are combinations of the others, so it has "
@@ -86,7 +95,7 @@ def _pinv_of_tall(grad: Value, x: Value, out: Value) -> Value:
 
 @primitive()
 def det(x: Array) -> Value:
-    return np.linalg.det(x)
+    return _unless_nan(np.linalg.det, x)
 
 
 @det.rule("x", formula="{grad} · the cofactors of {x}")
@@ -104,10 +113,12 @@ def cofactors(x: Array) -> Value:
     return np.where(finite, sign * (u * others) @ vh, np.nan).astype(x.dtype)
 
 
-@cofactors.rule("x", formula="{x}⁻ᵀ @ (Σ({grad} · {out}) · I − {grad}ᵀ @ {out})")
-def _(grad: Value, x: Value, out: Value) -> Value:
-    total = sum(grad * out, (x.ndim - 2, x.ndim - 1), True)
-    return solve(x.mT, total * _identity_like(x) - grad.mT @ out)
+@cofactors.rule("x", formula="the cofactors of {x} with one row taken from {grad}, over all rows")
+def _(grad: Value, x: Value) -> Value:
+    """A cofactor is linear in each row but its own. Using that needs no inverse, so no division."""
+    is_swapped = np.eye(x.shape[-1], dtype=bool)[:, :, None]
+    versions = where(is_swapped, grad[..., None, :, :], x[..., None, :, :])
+    return sum(keep(cofactors(versions), ~is_swapped), (x.ndim - 2,), False)
 
 
 @primitive()
@@ -117,7 +128,7 @@ def det_sign(x: Array) -> Value:
 
 @primitive(notation="ln |det {x}|")
 def log_abs_det(x: Array) -> Value:
-    return np.linalg.slogdet(x).logabsdet
+    return _unless_nan(lambda matrix: np.linalg.slogdet(matrix).logabsdet, x)
 
 
 @log_abs_det.rule("x", formula="{grad} · {x}⁻ᵀ")
@@ -128,8 +139,10 @@ def _(grad: Value, x: Value) -> Value:
 @primitive()
 def cholesky(x: Array) -> Value:
     """The lower triangular L for which L @ Lᵀ is the symmetric part of `x`."""
+    if np.isnan(x).any():
+        raise LinAlgError("cholesky needs a positive-definite matrix, and this one holds NaN.")
     try:
-        return np.linalg.cholesky((x + x.mT) / 2)
+        return np.linalg.cholesky(x / 2 + x.mT / 2)
     except np.linalg.LinAlgError:
         raise LinAlgError(
             "cholesky needs a positive-definite matrix, and this one has an eigenvalue of 0 or "
