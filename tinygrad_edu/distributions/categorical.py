@@ -13,8 +13,10 @@ from tinygrad_edu.core.errors import require_tensor
 from tinygrad_edu.core.grad_mode import enable_grad
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.distributions.chances import off_the_ends, which_given
-from tinygrad_edu.distributions.distribution import Distribution, common_shape
+from tinygrad_edu.distributions.distribution import Distribution
 from tinygrad_edu.operations.creation import full
+from tinygrad_edu.operations.precision import as_floating
+from tinygrad_edu.operations.reshaping import broadcast_shapes
 
 
 class Categorical(Distribution):
@@ -44,7 +46,7 @@ class Categorical(Distribution):
         self._classes = given.shape[-1]
         self._require_numbers(name, given)
         if probs is None:
-            self.logits = given.log_softmax(-1)
+            self.logits = as_floating(given, "Categorical").log_softmax(-1)
             self._require(self.logits <= 0, "a row of logits holds inf, or nothing but -inf")
         else:
             self.probs = given / given.sum(-1, keepdim=True)
@@ -83,7 +85,7 @@ class Categorical(Distribution):
         self._check_outcome(value)
         is_class = (value % 1 == 0) & (value >= 0) & (value < self._classes)
         self._require(is_class, f"an outcome must be a whole number from 0 to {self._classes - 1}")
-        shape = common_shape(value.shape, self.batch_shape)
+        shape = broadcast_shapes(value.shape, self.batch_shape)
         logits = self.logits.expand(*shape, self._classes)
         return logits.gather(-1, value.long().expand(shape).unsqueeze(-1)).squeeze(-1)
 

@@ -10,11 +10,11 @@ import numpy as np
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.apply import apply
-from tinygrad_edu.core.base import Shape
 from tinygrad_edu.core.errors import broadcast_mismatch
 from tinygrad_edu.core.grad_mode import no_grad
 from tinygrad_edu.core.shapes import Size
 from tinygrad_edu.operations.creation import tensor
+from tinygrad_edu.operations.reshaping import broadcast_tensors
 from tinygrad_edu.primitives.selection import check_range
 
 
@@ -113,18 +113,11 @@ class Distribution:
         return f"{type(self).__name__}({', '.join(parts)})"
 
 
-def common_shape(*shapes: Shape) -> Shape:
-    if mismatch := broadcast_mismatch(list(shapes)):
-        raise RuntimeError(f"A distribution's {mismatch}")
-    return np.broadcast_shapes(*shapes)
-
-
-def broadcast_all(*values: Any) -> list[Tensor]:
+def broadcast_all(*values: Any) -> tuple[Tensor, ...]:
     """Numbers and tensors, as tensors of one shape."""
     if not all(isinstance(value, Tensor | int | float | np.number) for value in values):
         kinds = [type(value).__name__ for value in values]
         raise ValueError(f"A distribution takes tensors or numbers, but got {kinds}.")
     dtype = next((x.dtype for x in values if isinstance(x, Tensor)), dtypes.get_default_dtype())
     tensors = [x if isinstance(x, Tensor) else tensor(x, dtype=dtype) for x in values]
-    shape = common_shape(*(x.shape for x in tensors))
-    return [x if x.shape == shape else x.expand(shape) for x in tensors]
+    return broadcast_tensors(*tensors)

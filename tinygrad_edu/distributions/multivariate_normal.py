@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.provenance import composite
-from tinygrad_edu.distributions.distribution import Distribution, common_shape
+from tinygrad_edu.distributions.distribution import Distribution
 from tinygrad_edu.distributions.normal import LOG_TWO_PI
 from tinygrad_edu.linalg import LinAlgError, cholesky, inv, solve_triangular
+from tinygrad_edu.operations.reshaping import broadcast_shapes
 from tinygrad_edu.operations.sampling import randn
 
 
@@ -45,7 +46,7 @@ class MultivariateNormal(Distribution):
                 f"loc must have shape [..., n] and {name} [..., n, n], but they have "
                 f"{list(loc.shape)} and {list(matrix.shape)}."
             )
-        batch = common_shape(loc.shape[:-1], matrix.shape[:-2])
+        batch = broadcast_shapes(loc.shape[:-1], matrix.shape[:-2])
         super().__init__(batch, loc.shape[-1:], validate_args)
         self.loc, self._given_as = loc.expand(self._extended_shape()), name
         self._require_numbers("loc", loc)

@@ -85,7 +85,9 @@ def bitwise_left_shift(input: Operand, other: Operand) -> Tensor:
 
 def bitwise_right_shift(input: Operand, other: Operand) -> Tensor:
     """``input >> other``, for integers."""
-    return floor_divide(input, _power_of_two(input, other)).to(result_type(input, other))
+    by_one = floor_divide(input, _power_of_two(input, as_tensor(other).clamp(max=1)))
+    rest = (as_tensor(other).long() - 1).clamp(0, 62)  # in two steps, as 2⁶³ is not an int64
+    return floor_divide(by_one, _power_of_two(input, rest)).to(result_type(input, other))
 
 
 def _power_of_two(input: Operand, other: Operand) -> Tensor:
@@ -214,7 +216,7 @@ def masked_select(input: Tensor, mask: Tensor) -> Tensor:
 def masked_fill(input: Tensor, mask: Tensor, value: Operand) -> Tensor:
     """A copy with `value` wherever the mask holds."""
     require_mask(mask, "masked_fill")
-    if raw(value).ndim if hasattr(value, "ndim") else 0:
+    if np.ndim(raw(value)):
         raise RuntimeError("masked_fill takes one value. To take many, use `where`.")
     return where(mask, input.new_zeros(()).fill_(value), input).contiguous()
 

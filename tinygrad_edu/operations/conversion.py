@@ -107,6 +107,20 @@ def tolist(input: Tensor) -> Any:
     return read(input).tolist()
 
 
+def require_storable(numbers: Any, dtype: np.dtype[Any]) -> None:
+    """Refuse numbers that an integer dtype cannot hold. NumPy would store others in their place."""
+    if dtype.kind not in "iu":
+        return
+    array, limits = np.asarray(numbers), np.iinfo(dtype)
+    lowest = limits.min or -limits.max  # as in PyTorch, -1 stands for 255 in uint8
+    for number in (array.min().item(), array.max().item()) if array.size else ():
+        if not lowest - 1 < number < limits.max + 1:
+            raise RuntimeError(
+                f"The value {number} cannot be converted to {dtype}, which holds whole numbers "
+                f"from {limits.min} to {limits.max}. Use a wider dtype, or floats."
+            )
+
+
 def array_from(data: Any, dtype: Any = None) -> Array:
     """A new array of `data`, in the dtype that PyTorch would choose."""
     if isinstance(data, TensorBase):
@@ -130,6 +144,8 @@ def array_from(data: Any, dtype: Any = None) -> Array:
             return array.astype(dtypes.get_default_dtype().numpy)
         if dtype is None:
             return array.astype(dtypes.dtype_of(array.dtype.newbyteorder("=")).numpy, copy=False)
+        if isinstance(data, list | tuple | int | float):  # an array is cast, as by `to`
+            require_storable(array, dtypes.to_numpy(dtype))
         return array.astype(dtypes.to_numpy(dtype), copy=False)
 
 

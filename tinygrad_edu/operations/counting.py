@@ -43,6 +43,7 @@ def bincount(input: Tensor, weights: Tensor | None = None, minlength: int = 0) -
 def histc(input: Tensor, bins: int = 100, min: float = 0, max: float = 0) -> Tensor:
     """How many elements fall in each of `bins` equal parts of [min, max], or of their own range."""
     values = input.detach().reshape(-1)
+    values = values.float() if values.dtype is dtypes.float16 else values
     if min == max and len(values):
         min, max = values.min().item(), values.max().item()
     if min == max:

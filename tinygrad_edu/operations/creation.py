@@ -16,7 +16,7 @@ from tinygrad_edu.core.errors import require_tensor
 from tinygrad_edu.core.promotion import scalar_dtype
 from tinygrad_edu.core.shapes import Sizes, as_shape
 from tinygrad_edu.operations import properties
-from tinygrad_edu.operations.conversion import array_from
+from tinygrad_edu.operations.conversion import array_from, require_storable
 from tinygrad_edu.primitives import sources
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def from_numpy(ndarray: Array) -> Tensor:
 
 def as_tensor(data: Any, dtype: dtypes.dtype | None = None, device: Device = None) -> Tensor:
     """`data` as a tensor, sharing its memory and its history if it can."""
-    if isinstance(data, np.ndarray):
+    if isinstance(data, np.ndarray) and (dtype is None or dtypes.to_numpy(dtype) == data.dtype):
         data = from_numpy(data)
     if isinstance(data, TensorBase):
         return finish(data, dtype=dtype, device=device)  # type: ignore[arg-type]
@@ -94,6 +94,7 @@ def full(size: Sequence[int], fill_value: float, **options: Unpack[Options]) -> 
     """A tensor with `fill_value` everywhere."""
     value = _number(fill_value)
     dtype = dtypes.to_numpy(options.get("dtype"), scalar_dtype(value))
+    require_storable(value, dtype)
     return finish(apply(sources.full, new_shape([size]), value, dtype), **options)
 
 

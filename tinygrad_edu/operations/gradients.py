@@ -57,7 +57,7 @@ def _backward(
     create_graph: bool,
     inputs: Tensors | None,
 ) -> None:
-    chosen = [] if inputs is None else as_list(inputs)
+    chosen = [] if inputs is None else list(dict.fromkeys(as_list(inputs)))  # each only once
     targets = None if inputs is None else targets_of(chosen)
     start = seed(outputs, gradients, create_graph)
     for before in events.before_backward:

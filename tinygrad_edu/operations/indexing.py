@@ -11,6 +11,7 @@ from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.base import TensorBase, Value, raw, read, wrap
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.core.shapes import accepts_axis, as_axis
+from tinygrad_edu.operations.reshaping import atleast_1d
 from tinygrad_edu.primitives.indexing import INDEX, Key, index, subarray
 from tinygrad_edu.primitives.selection import check_range
 
@@ -71,9 +72,12 @@ def _plain_item(item: Any) -> Any:
         if step is not None and step <= 0:
             raise ValueError("step must be greater than zero. To reverse a tensor, use `flip`.")
         return slice(start, stop, step)
+    if isinstance(item, np.integer):  # even of uint8, it is a position
+        return int(item)
     if not isinstance(item, TensorBase):
         array = np.array(item)
-        item = wrap(array.astype(np.int64) if isinstance(item, list) and not array.size else array)
+        is_empty_list = not array.size and not isinstance(item, np.ndarray)  # NumPy guesses floats
+        item = wrap(array.astype(np.int64) if is_empty_list else array)
     if item._array.dtype == np.uint8:  # masks of old
         return item != 0
     if item._array.dtype.kind not in "iub":
@@ -92,6 +96,11 @@ def getitem(input: Tensor, subscript: Any) -> Tensor:
     if view_key is not None:
         input = apply(subarray, input, view_key)
     return apply(index, input, index_key, *indices) if indices else input
+
+
+def at_axis(axis: int, item: Any) -> tuple[Any, ...]:
+    """The subscript ``[:, :, item]``, with `item` at this axis."""
+    return (*[_ALL] * axis, item)
 
 
 def checked_positions(positions: Tensor, size: int, error: type[Exception], operation: str) -> None:
@@ -127,8 +136,7 @@ def gather(input: Tensor, dim: int, index: Tensor) -> Tensor:
             [3]])
     """
     if input.ndim == 0 or index.ndim == 0:
-        as_vector = (x if x.ndim else x[None] for x in (input, index))
-        return gather(next(as_vector), dim, next(as_vector)).reshape(index.shape)
+        return gather(atleast_1d(input), dim, atleast_1d(index)).reshape(index.shape)
     return input[along_dim(input, dim, index, "gather")]
 
 
@@ -141,7 +149,7 @@ def index_select(input: Tensor, dim: int, index: Tensor) -> Tensor:
     if input.ndim == 0:
         return index_select(input[None], 0, index).reshape(())
     checked_positions(index, input.shape[axis], IndexError, "index_select")
-    return input[(*[_ALL] * axis, index.reshape(-1))]
+    return input[at_axis(axis, index.reshape(-1))]
 
 
 @composite
@@ -167,7 +175,7 @@ def take_along_dim(input: Tensor, indices: Tensor, dim: int | None = None) -> Te
 @accepts_axis
 def select(input: Tensor, dim: int, index: int) -> Tensor:
     """A view of one slice along `dim`, without that dimension."""
-    return input[(*[_ALL] * as_axis(dim, input.ndim), operator.index(index))]
+    return input[at_axis(as_axis(dim, input.ndim), operator.index(index))]
 
 
 @accepts_axis
@@ -181,4 +189,4 @@ def narrow(input: Tensor, dim: int, start: int, length: int) -> Tensor:
     start = start + size if start < 0 else start
     if not 0 <= length <= size - start:
         raise RuntimeError(f"A length of {length} from {start} does not fit a size of {size}.")
-    return input[(*[_ALL] * as_axis(dim, input.ndim), slice(start, start + length))]
+    return input[at_axis(as_axis(dim, input.ndim), slice(start, start + length))]

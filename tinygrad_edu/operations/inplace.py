@@ -20,6 +20,7 @@ from tinygrad_edu.core.promotion import promote_types, scalar_dtype
 from tinygrad_edu.core.provenance import composite, user_place
 from tinygrad_edu.core.views import rebind
 from tinygrad_edu.operations.arithmetic import Operand
+from tinygrad_edu.operations.conversion import require_storable
 from tinygrad_edu.operations.flat import with_zero_slope
 from tinygrad_edu.operations.indexing import parse_subscript
 from tinygrad_edu.primitives.indexing import INDEX, Key, assign, index, index_put, subarray
@@ -144,7 +145,7 @@ def _kinds(dtype: np.dtype[Any]) -> str:
 def setitem(input: Tensor, subscript: Any, value: Operand) -> None:
     """``input[subscript] = value``."""
     view_key, index_key, indices = parse_subscript(subscript)
-    value = _as_writable(value)
+    value = _as_writable(value, input)
     if not indices and view_key is not None:
         write(input, value, view_key)
     else:
@@ -152,10 +153,11 @@ def setitem(input: Tensor, subscript: Any, value: Operand) -> None:
         write(target, value, index_key, *indices)
 
 
-def _as_writable(value: Value) -> Value:
+def _as_writable(value: Value, target: Tensor) -> Value:
     """A number or a tensor. Leading dimensions of size one do not count against the place's."""
     if not isinstance(value, TensorBase):
-        scalar_dtype(value)
+        scalar_dtype(value)  # refuses what is no number
+        require_storable(value, target._array.dtype)
         return np.asarray(value)
     shape = value._array.shape
     spare = next((axis for axis, size in enumerate(shape) if size != 1), len(shape))
@@ -173,7 +175,7 @@ def fill_(input: Tensor, value: Operand) -> Tensor:
     """Set every element to `value`."""
     if np.ndim(raw(value)):
         raise RuntimeError("fill_ takes one value. To copy many, use `copy_`.")
-    return write(input, _as_writable(value))
+    return write(input, _as_writable(value, input))
 
 
 def apply_(input: Tensor, callable: Callable[[Any], Any]) -> Tensor:

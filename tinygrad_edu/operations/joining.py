@@ -12,6 +12,7 @@ from tinygrad_edu.core.errors import require_tensor
 from tinygrad_edu.core.joint import JointNode, Label
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.core.shapes import accepts_axis, as_axis, as_shape
+from tinygrad_edu.operations.indexing import at_axis
 from tinygrad_edu.operations.reshaping import atleast_1d, atleast_2d, atleast_3d
 from tinygrad_edu.primitives import movement
 from tinygrad_edu.primitives.indexing import subarray
@@ -187,16 +188,16 @@ def tensor_split(
     cuts: Any = indices_or_sections
     cuts = cuts.tolist() if isinstance(cuts, TensorBase) else cuts  # type: ignore[attr-defined]
     if isinstance(cuts, list | tuple):
-        before = (slice(None),) * axis
-        return tuple(input[(*before, slice(*ends))] for ends in pairwise((0, *cuts, None)))
+        return tuple(input[at_axis(axis, slice(*ends))] for ends in pairwise((0, *cuts, None)))
     if cuts <= 0:
         raise RuntimeError(f"The number of sections must be positive, not {cuts}.")
     length, longer = divmod(input.shape[axis], cuts)
     return split(input, [length + (piece < longer) for piece in range(cuts)], dim)
 
 
-def _split_evenly(input: Tensor, cuts: int | Sequence[int], dim: int) -> tuple[Tensor, ...]:
-    if input.ndim <= dim or (isinstance(cuts, int) and (cuts < 1 or input.shape[dim] % cuts)):
+def _split_evenly(input: Tensor, cuts: Any, dim: int) -> tuple[Tensor, ...]:
+    is_count = not isinstance(cuts, Sequence | TensorBase)
+    if input.ndim <= dim or (is_count and (cuts < 1 or input.shape[dim] % cuts)):
         raise RuntimeError(f"Dimension {dim} of {list(input.shape)} does not split into {cuts}.")
     return tensor_split(input, cuts, dim)
 

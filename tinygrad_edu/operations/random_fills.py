@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+from types import EllipsisType
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.apply import apply
+from tinygrad_edu.core.base import TensorBase
 from tinygrad_edu.core.generator import Generator, current_generator
 from tinygrad_edu.operations.arithmetic import Operand
 from tinygrad_edu.operations.inplace import write
@@ -17,7 +19,7 @@ from tinygrad_edu.operations.sampling import (
     fine_uniform,
     normal,
     rand,
-    randint,
+    randint_like,
     waiting_times,
 )
 from tinygrad_edu.primitives import sources
@@ -35,7 +37,8 @@ def uniform_(
     low, high = np.array([a, to], input._array.dtype)
     # In float64, so that the product is not rounded before the sum, and the bits are PyTorch's.
     draws = rand(input.shape, dtype=input.dtype, generator=generator).double()
-    return write(input, draws * float(high - low) + float(low))
+    values = (draws * float(high - low) + float(low)).to(input)
+    return write(input, values.masked_fill(values == float(high), float(low)))  # if rounded up
 
 
 def normal_(
@@ -47,27 +50,32 @@ def normal_(
 
 def bernoulli_(input: Tensor, p: Operand = 0.5, *, generator: Generator | None = None) -> Tensor:
     """Fill with 1 with probability `p`, and otherwise 0."""
-    if isinstance(p, int | float):
-        return write(input, bernoulli(input, p, generator=generator))
-    return write(input, bernoulli(p.expand_as(input), generator=generator))
+    if isinstance(p, TensorBase):
+        return write(input, bernoulli(p.expand_as(input), generator=generator))
+    return write(input, bernoulli(input, p, generator=generator))
 
 
 def random_(
     input: Tensor,
     a: int | None = None,
-    to: int | None = None,
+    to: int | EllipsisType | None = ...,
     *,
     generator: Generator | None = None,
 ) -> Tensor:
-    """Fill with whole numbers from [a, to), from [0, to), or from 0 to the most that is exact."""
-    if a is not None or to is not None:
-        low, high = (0, a if to is None else to) if a is None or to is None else (a, to)
-        return write(input, randint(low, high, input.shape, generator=generator))
+    """Fill with whole numbers from [a, to). A single argument is `to`.
+
+    With no `to`, or None, they go up to the most that the dtype holds exactly.
+    """
+    if to is ...:
+        a, to = None, a
     dtype = input.dtype.numpy
     if dtype.kind == "f":
         most = 2 ** (np.finfo(dtype).nmant + 1)
     else:
         most = 1 if input.dtype is dtypes.bool else np.iinfo(dtype).max
+    if a is not None or to is not None:
+        low, high = a or 0, most + 1 if to is None else to
+        return write(input, randint_like(input, low, high, generator=generator))
     bits = 64 if dtype.itemsize == 8 else 32
     draws = apply(sources.words, input._array.shape, bits, most + 1, current_generator(generator))
     return write(input, draws)

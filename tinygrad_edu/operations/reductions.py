@@ -15,11 +15,15 @@ from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.core.shapes import Dims, accepts_axis, as_axes, as_axis
 from tinygrad_edu.operations.arithmetic import maximum, minimum
 from tinygrad_edu.operations.comparison import where
+from tinygrad_edu.operations.precision import as_floating
+from tinygrad_edu.operations.reshaping import names_no_dims
 from tinygrad_edu.operations.results import Results, named
 from tinygrad_edu.primitives import activations, reductions
 
 if TYPE_CHECKING:
     from tinygrad_edu._tensor import Tensor
+
+_HALF = dtypes.float16.numpy  # too narrow to add up in: 2048 + 1 is 2048, and 70,000 is infinite
 
 
 def _axes(input: Tensor, dim: Dims, operation: str) -> Shape:
@@ -49,6 +53,8 @@ def sum(
     axes = _axes(input, dim, "sum")
     if dtype is not None:
         return sum(input.to(dtype), dim, keepdim).to(dtype)
+    if input._array.dtype == _HALF:
+        return sum(input.float(), dim, keepdim).half()
     return apply(broadcasting.sum, input, axes, keepdim)
 
 
@@ -58,7 +64,10 @@ def mean(
 ) -> Tensor:
     """The average of all the elements, or of those along `dim`."""
     axes = _axes(input, dim, "mean")
-    return apply(reductions.mean, as_floats(input, dtype, "mean"), axes, keepdim)
+    input = as_floats(input, dtype, "mean")
+    if input._array.dtype == _HALF:
+        return mean(input.float(), dim, keepdim).half()
+    return apply(reductions.mean, input, axes, keepdim)
 
 
 @accepts_axis
@@ -80,11 +89,16 @@ def var(
         dim, unbiased = None, dim
     if correction is None:
         correction = 1 if unbiased is None else int(unbiased)
-    count = math.prod(input.shape[axis] for axis in _axes(input, dim, "var"))
+    axes = _axes(input, dim, "var")
+    if as_floats(input, None, "var")._array.dtype == _HALF:
+        return var(input.float(), dim, None, keepdim, correction=correction).half()
+    count = math.prod(input.shape[axis] for axis in axes)
     if count <= correction:
         message = f"The variance of {count} values with a correction of {correction} is undefined."
         warnings.warn(message, stacklevel=4)
-    deviations = as_floats(input, None, "var") - mean(input, dim, True)
+    # A mean rounds. Measured from one of themselves, equal values still give exactly 0.
+    offsets = input - apply(reductions.shift_for_exp, input, axes)
+    deviations = offsets - mean(offsets, dim, True)
     return sum(deviations**2, dim, keepdim) / (count - correction if count > correction else 0)
 
 
@@ -109,6 +123,15 @@ def flat_at_zero_root(x: Tensor, degree: float = 2) -> Tensor:
     return where(x == 0, 0 if degree > 0 else math.inf, root)
 
 
+def product_dtype(input: Tensor, dtype: dtypes.dtype | None) -> dtypes.dtype:
+    return dtype or (input.dtype if input.is_floating_point() else dtypes.int64)
+
+
+def widened(factors: Tensor) -> Tensor:
+    """Floats as float64, where a part of a product can pass the limits of the whole."""
+    return factors.double() if factors.is_floating_point() else factors
+
+
 @accepts_axis
 @composite
 def prod(
@@ -119,17 +142,17 @@ def prod(
     dtype: dtypes.dtype | None = None,
 ) -> Tensor:
     """Multiply all the elements, or those along `dim`."""
-    factors = input.to(dtype or (input.dtype if input.is_floating_point() else dtypes.int64))
+    dtype = product_dtype(input, dtype)
+    factors = widened(input.to(dtype))
     axes = _axes(input, dim, "prod")
     shape = [1 if axis in axes else size for axis, size in enumerate(input.shape)]
     factors = factors.reshape(-1) if dim is None or not axes else factors.movedim(dim, 0)
-    # Multiplying halves together needs no division, so the gradient is right at a zero factor.
+    # Multiplying neighbours in pairs needs no division, so the gradient is right at a zero factor.
     result = (factors[:0].sum(0) + 1).to(factors.dtype)
     while len(factors):
-        half, odd = divmod(len(factors), 2)
-        result = result * factors[-1] if odd else result
-        factors = factors[:half] * factors[half : 2 * half]
-    return result.reshape(shape) if keepdim else result
+        result = result * factors[-1] if len(factors) % 2 else result
+        factors = factors[:-1:2] * factors[1::2]
+    return (result.reshape(shape) if keepdim else result).to(dtype)
 
 
 @accepts_axis
@@ -148,7 +171,8 @@ def refuse_empty(input: Tensor, axes: Shape, error: type[Exception], operation: 
 
 def _extreme(primitive: Primitive, input: Tensor, dim: Dims, keepdim: bool) -> Tensor:
     axes = _axes(input, dim, primitive.name)
-    refuse_empty(input, axes, RuntimeError if dim in (None, ()) else IndexError, primitive.name)
+    error = RuntimeError if dim is None or names_no_dims(dim) else IndexError
+    refuse_empty(input, axes, error, primitive.name)
     return apply(primitive, input, axes, keepdim)
 
 
@@ -236,13 +260,18 @@ def min(input: Tensor, dim: Any = None, keepdim: bool = False, *, other: Any = N
 @accepts_axis
 def any(input: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
     """Whether any element is true, or not zero."""
-    return _truth(sum(input != 0, dim, keepdim) > 0, input)
+    return _truth(_count(input != 0, dim, keepdim) > 0, input)
 
 
 @accepts_axis
 def all(input: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
     """Whether every element is true, or not zero."""
-    return _truth(sum(input == 0, dim, keepdim) == 0, input)
+    return _truth(_count(input == 0, dim, keepdim) == 0, input)
+
+
+def _count(mask: Tensor, dim: Dims, keepdim: bool) -> Tensor:
+    """To `sum`, an empty list means every dimension. To `any` and `all`, it means none."""
+    return mask if names_no_dims(dim) else sum(mask, dim, keepdim)
 
 
 def _truth(answer: Tensor, input: Tensor) -> Tensor:
@@ -253,7 +282,7 @@ def _truth(answer: Tensor, input: Tensor) -> Tensor:
 @composite
 def logsumexp(input: Tensor, dim: Dims, keepdim: bool = False) -> Tensor:
     """``log(sum(exp(input)))``, without overflow."""
-    input = input if input.is_floating_point() else input * 1.0
+    input = as_floating(input, "logsumexp")
     peak = apply(reductions.shift_for_exp, input, _axes(input, dim, "logsumexp"))
     peak = where(peak.isinf(), 0, peak)
     total = sum((input - peak).exp(), dim, keepdim)

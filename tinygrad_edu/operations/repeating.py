@@ -12,6 +12,7 @@ from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.core.shapes import Sizes, accepts_axis, as_axis, as_shape
 from tinygrad_edu.operations.creation import arange, as_tensor, tensor
 from tinygrad_edu.operations.joining import cat, stack
+from tinygrad_edu.operations.reshaping import names_no_dims
 from tinygrad_edu.operations.sorting import searchsorted
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ def roll(input: Tensor, shifts: Sizes, dims: Sizes | None = None) -> Tensor:
     >>> tg.arange(4).roll(1)
     tensor([3, 0, 1, 2])
     """
-    if dims is None or dims in ((), []):
+    if dims is None or names_no_dims(dims):
         return roll(input.reshape(-1), shifts, 0).reshape(input.shape)
     shifts, dims = as_shape([shifts]), as_shape([dims])
     if len(shifts) != len(dims):

@@ -105,10 +105,15 @@ def unflatten(input: Tensor, dim: int, sizes: Sequence[int]) -> Tensor:
     return reshape(input, *shape[:axis], *sizes, *shape[axis + 1 :])
 
 
+def names_no_dims(dims: object) -> bool:
+    """Whether it is an empty list. With ``==``, a NumPy integer would answer with an array."""
+    return isinstance(dims, tuple | list) and not dims
+
+
 @accepts_axis
 def squeeze(input: Tensor, dim: Dims = None) -> Tensor:
     """Remove dimensions of size one: all of them, or those among `dim`."""
-    axes = () if dim in ((), []) else as_axes(dim, input.ndim)
+    axes = () if names_no_dims(dim) else as_axes(dim, input.ndim)
     shape = input._array.shape
     return reshape(input, [n for axis, n in enumerate(shape) if n != 1 or axis not in axes])
 

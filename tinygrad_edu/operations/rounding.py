@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.operations.comparison import where
@@ -47,5 +48,7 @@ def round(input: Tensor, *, decimals: int = 0) -> Tensor:
         return apply(special.round, input)
     if not input.is_floating_point():
         raise NotImplementedError("round takes `decimals` only for floats. Try `.float()`.")
+    if input.dtype is dtypes.float16:  # scaled up, it would overflow
+        return round(input.float(), decimals=decimals).half()
     scale = 10.0 ** abs(decimals)
     return round(input * scale) / scale if decimals > 0 else round(input / scale) * scale

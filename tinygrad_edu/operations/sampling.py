@@ -14,6 +14,7 @@ from tinygrad_edu.core.generator import Generator, current_generator
 from tinygrad_edu.core.primitive import Primitive
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.core.shapes import Sizes
+from tinygrad_edu.operations.conversion import require_storable
 from tinygrad_edu.operations.creation import Options, finish, like, new_shape
 from tinygrad_edu.operations.flat import with_zero_slope
 from tinygrad_edu.operations.sorting import searchsorted
@@ -89,8 +90,10 @@ def randint(
         raise TypeError("randint needs the size as a tuple, as in `randint(0, 10, (3,))`.")
     if low >= high:
         raise RuntimeError(f"randint needs low < high, but got {low} and {high}.")
+    low, high = int(low), int(high)
+    require_storable([low, high - 1], dtypes.to_numpy(options.get("dtype") or dtypes.int64))
     stream = current_generator(generator)
-    return finish(apply(sources.integers, new_shape(size), int(low), int(high), stream), **options)
+    return finish(apply(sources.integers, new_shape(size), low, high, stream), **options)
 
 
 def randint_like(
@@ -127,8 +130,9 @@ def normal(
         raise RuntimeError("normal needs std >= 0.")
     shape = np.broadcast_shapes(*(x.shape for x in tensors)) if size is None else new_shape([size])
     dtype = options.get("dtype") or (tensors[0].dtype if tensors else None)
-    values = _draw(sources.normal, shape, dtype, generator) * std + mean
-    return finish(with_zero_slope(values.detach(), mean, std), **options)
+    noise = _draw(sources.normal, shape, dtype, generator)
+    values = (noise * std + mean).detach().to(noise)
+    return finish(with_zero_slope(values, mean, std), **options)
 
 
 def bernoulli(

@@ -13,7 +13,7 @@ from tinygrad_edu.operations.comparison import where
 from tinygrad_edu.operations.creation import arange
 from tinygrad_edu.operations.joining import cat
 from tinygrad_edu.operations.precision import as_floating
-from tinygrad_edu.operations.reductions import values_at
+from tinygrad_edu.operations.reductions import product_dtype, values_at, widened
 from tinygrad_edu.operations.results import Results
 from tinygrad_edu.operations.special import logaddexp
 
@@ -43,8 +43,8 @@ def cumprod(input: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> Te
     >>> tg.tensor([1, 2, 3, 4]).cumprod(0)
     tensor([ 1,  2,  6, 24])
     """
-    factors = input.to(dtype or (input.dtype if input.is_floating_point() else dtypes.int64))
-    return _scan(factors.double() if factors.is_floating_point() else factors, dim, mul).to(factors)
+    dtype = product_dtype(input, dtype)
+    return _scan(widened(input.to(dtype)), dim, mul).to(dtype)
 
 
 @accepts_axis

@@ -13,8 +13,9 @@ from tinygrad_edu.core.shapes import accepts_axis, as_axis
 from tinygrad_edu.operations.arithmetic import Operand
 from tinygrad_edu.operations.comparison import require_mask, where
 from tinygrad_edu.operations.flat import with_zero_slope
-from tinygrad_edu.operations.indexing import along_dim, checked_positions, parse_subscript
+from tinygrad_edu.operations.indexing import along_dim, at_axis, checked_positions, parse_subscript
 from tinygrad_edu.operations.precision import scaled
+from tinygrad_edu.operations.reshaping import atleast_1d
 from tinygrad_edu.primitives import indexing
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ def _scatter(input: Tensor, dim: int, index: Tensor, src: Tensor, add: bool) -> 
     _require_same_dtype(input, src, "scatter")
     if not index.numel():
         return with_zero_slope(input.clone(), src)
-    vector, index, src = (x if x.ndim else x[None] for x in (input, index, src))
+    vector, index, src = atleast_1d(input, index, src)
     subscript = along_dim(vector, dim, index, "scatter")
     return _put(vector, subscript, _used_part(src, index), add).reshape(input.shape)
 
@@ -106,22 +107,37 @@ def scatter_reduce(
         raise NotImplementedError(f"reduce can be sum, mean, amax or amin, but not {reduce!r}.")
     src = _used_part(src, index)
     own = scatter(input.new_ones(input.shape).bool(), dim, index, include_self)
-    sent = src.new_ones(src.shape).bool()
-    if reduce in ("amax", "amin"):
-        # The last write to a place stays, so write the best last. Then take the mean of the ties.
-        ranked, order = src.detach().sort(dim, descending=reduce == "amin")
-        best = scatter(input.detach(), dim, index.gather(dim, order), ranked)
-        better = best.maximum if reduce == "amax" else best.minimum
-        best = where(own, better(input.detach()), best)
-        if not best.is_floating_point():
-            return best
-        own = own & ((input == best) | input.isnan())
-        sent = (src == best.gather(dim, index)) | src.isnan()
-    total = scatter_add(where(own, input, 0), dim, index, where(sent, src, 0))
     if reduce == "sum":
-        return total.to(input)
+        return scatter_add(where(own, input, 0).to(input), dim, index, src)
+    if reduce == "mean":
+        return _scatter_mean(input, own, dim, index, src, src.new_ones(src.shape).bool())
+    return _scatter_best(input, own, dim, index, src, largest=reduce == "amax")
+
+
+def _scatter_mean(
+    input: Tensor, own: Tensor, dim: int, index: Tensor, src: Tensor, sent: Tensor
+) -> Tensor:
+    """Only the elements of `input` marked in `own` count, and those of `src` marked in `sent`."""
+    total = scatter_add(where(own, input, 0), dim, index, where(sent, src, 0))
     count = scatter_add(own.long(), dim, index, sent.long())
     return total / count if total.is_floating_point() else (total // count).to(input)
+
+
+def _scatter_best(
+    input: Tensor, own: Tensor, dim: int, index: Tensor, src: Tensor, largest: bool
+) -> Tensor:
+    # The last write to a place stays, so write the best last.
+    ranked, order = src.detach().sort(dim, descending=not largest)
+    best = scatter(input.detach(), dim, index.gather(dim, order), ranked)
+    better = best.maximum if largest else best.minimum
+    best = where(own, better(input.detach()), best)
+    if not best.is_floating_point():
+        return best
+    # A mean shares the gradient between ties. Taken of their gaps to the best, it cannot round.
+    own = own & ((input == best) | input.isnan())
+    sent = (src == best.gather(dim, index)) | src.isnan()
+    base = where(best.isfinite(), best, 0)
+    return base + _scatter_mean(input - base, own, dim, index, src - base.gather(dim, index), sent)
 
 
 def _put_slices(input: Tensor, dim: int, index: Tensor, values: Tensor, add: bool) -> Tensor:
@@ -136,7 +152,7 @@ def _put_slices(input: Tensor, dim: int, index: Tensor, values: Tensor, add: boo
             f"{name} needs a vector of positions and a source of shape {list(shape)}, but got "
             f"shapes {list(index.shape)} and {list(values.shape)}."
         )
-    return _put(input, (*[slice(None)] * axis, index.reshape(-1)), values, add)
+    return _put(input, at_axis(axis, index.reshape(-1)), values, add)
 
 
 @accepts_axis
@@ -159,9 +175,9 @@ def index_copy(input: Tensor, dim: int, index: Tensor, source: Tensor) -> Tensor
 @composite
 def index_fill(input: Tensor, dim: int, index: Tensor, value: Operand) -> Tensor:
     """Fill the slices at `index`, along `dim`, with one value."""
-    subscript = (*[slice(None)] * as_axis(dim, input.ndim), index.reshape(-1))
+    subscript = at_axis(as_axis(dim, input.ndim), index.reshape(-1))
     filling = input.new_zeros(()).fill_(value)
-    return _put(input if input.ndim else input[None], subscript, filling, False).view_as(input)
+    return _put(atleast_1d(input), subscript, filling, False).view_as(input)
 
 
 @composite

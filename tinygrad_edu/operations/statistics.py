@@ -42,6 +42,8 @@ def nanmean(
     tensor(2.)
     """
     input = as_floats(input, dtype, "nanmean")
+    if input.dtype is dtypes.float16:  # the count may be more than it can hold
+        return nanmean(input.float(), dim, keepdim).half()
     return nansum(input, dim, keepdim) / (~input.isnan()).sum(dim, keepdim)
 
 

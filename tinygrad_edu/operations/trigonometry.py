@@ -63,7 +63,8 @@ def asinh(input: Tensor) -> Tensor:
     """The inverse of `sinh`: ``log(x + sqrt(x² + 1))``."""
     sign = where(input < 0, -1, 1)  # left of 0 the two terms would cancel
     size = where(input.isinf(), 0, sign * input)  # the slope at ∞ would be ∞ / ∞
-    return where(input.isinf(), input.detach(), sign * (size + ((size**2 + 1).sqrt() - 1)).log1p())
+    excess = size * (size / (hypot(size, size.new_ones(())) + 1))  # √(x² + 1) − 1
+    return where(input.isinf(), input.detach(), sign * (size + excess).log1p())
 
 
 @in_float64
@@ -82,14 +83,17 @@ def atanh(input: Tensor) -> Tensor:
 @in_float64
 def sinc(input: Tensor) -> Tensor:
     """``sin(πx) / (πx)``, and 1 at 0."""
-    angle = math.pi * where(input == 0, 1, input)
-    return where(input == 0, 1, angle.sin() / angle)
+    is_tiny = input.abs() < 1e-5  # there, the quotient's slope is lost to rounding
+    angle, tiny = math.pi * where(is_tiny, 1, input), math.pi * where(is_tiny, input, 0)
+    return where(is_tiny, 1 - tiny**2 / 6, angle.sin() / angle)
 
 
 @in_float64
 def hypot(input: Tensor, other: Tensor) -> Tensor:
     """The distance of the point (`input`, `other`) from the origin."""
-    return (input**2 + other**2).sqrt()
+    unit = input.detach().abs().maximum(other.detach().abs())  # so that no square overflows
+    unit = where(unit.isfinite() & (unit > 0), unit, 1)
+    return ((input / unit) ** 2 + (other / unit) ** 2).sqrt() * unit
 
 
 def deg2rad(input: Tensor) -> Tensor:

@@ -15,6 +15,7 @@ from tinygrad_edu.nn.functional.windows import (
     as_row,
     each_side,
     require_room,
+    size_before,
     window_of,
 )
 from tinygrad_edu.primitives import convolution
@@ -96,16 +97,13 @@ def conv_transpose2d(
     shrinks several sizes to the same one, and `output_padding` chooses which of them to return to.
     """
     _check("conv_transpose2d", input, weight, bias, groups, IMAGES)
-    window, extra = (
-        window_of(weight.shape[2:], stride, dilation, padding),
-        each_side(output_padding, 2),
-    )
+    window = window_of(weight.shape[2:], stride, dilation, padding)
+    extra = each_side(output_padding, 2)
     size = []
-    for axis, length in enumerate(input.shape[-2:]):
+    for axis, least in enumerate(size_before(window, input.shape[-2:])):
         if not 0 <= extra[axis] < max(window.stride[axis], window.dilation[axis]):
             raise RuntimeError(in_layer("output_padding must be below the stride or the dilation."))
-        covered = (length - 1) * window.stride[axis] + window.reach(axis)
-        size.append(covered - 2 * window.before[axis] + extra[axis])
+        size.append(least + extra[axis])
     if min(size) < 1:
         raise RuntimeError(
             in_layer(f"padding={padding} would crop the output to a size of {size}.")

@@ -70,9 +70,10 @@ def embedding(
     if padding_idx is None and not scale_grad_by_freq:
         return rows
     with no_grad():
-        fixed, share = rows.clone(), rows.new_ones(input.shape)
-        if scale_grad_by_freq:
-            share = 1 / apply(scatter_add, share, (count,), (INDEX,), input)[input]
-        if padding_idx is not None:
-            share = share * (input != range(count)[padding_idx])
-    return fixed + (rows - fixed) * share[..., None]  # the same values, and a share of the gradient
+        fixed = rows.clone()
+    if scale_grad_by_freq:
+        uses = apply(scatter_add, rows.new_ones(input.shape), (count,), (INDEX,), input)[input]
+        rows = fixed + (rows - fixed) / uses[..., None]  # the same values, and less gradient
+    if padding_idx is None:
+        return rows
+    return where(input[..., None] == range(count)[padding_idx], fixed, rows)

@@ -8,6 +8,7 @@ from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.errors import in_layer
 from tinygrad_edu.nn.functional.checks import layer
 from tinygrad_edu.operations.creation import full
+from tinygrad_edu.operations.indexing import at_axis
 from tinygrad_edu.operations.joining import cat
 
 
@@ -32,6 +33,8 @@ def pad(
         )
     if mode != "constant" and value:
         raise RuntimeError(f"Padding in mode {mode!r} takes no `value`.")
+    if not len(pad):
+        return input.clone()
     for pair in range(len(pad) // 2):
         before, after = int(pad[2 * pair]), int(pad[2 * pair + 1])
         input = _pad_along(input, input.ndim - 1 - pair, before, after, mode, value or 0)
@@ -40,8 +43,9 @@ def pad(
 
 def _pad_along(x: Tensor, axis: int, before: int, after: int, mode: str, value: float) -> Tensor:
     length = x.shape[axis]
-    most = {"reflect": length - 1, "circular": length}.get(mode, max(before, after))
-    if max(before, after) > most or min(before, 0) + min(after, 0) < -length:
+    first, end = max(-before, 0), length + min(after, 0)  # what cropping leaves
+    most = {"reflect": length - 1, "circular": end - first}.get(mode, max(before, after))
+    if max(before, after) > most or first > end:
         raise RuntimeError(
             in_layer(
                 f"Dimension {axis} of shape {list(x.shape)} is too short for a {mode} padding of "
@@ -50,7 +54,7 @@ def _pad_along(x: Tensor, axis: int, before: int, after: int, mode: str, value: 
         )
 
     def part(start: int, stop: int) -> Tensor:
-        return x[(*[slice(None)] * axis, slice(start, stop))]
+        return x[at_axis(axis, slice(start, stop))]
 
     def border(width: int, at_end: bool) -> Tensor:
         shape = (*x.shape[:axis], width, *x.shape[axis + 1 :])
@@ -59,12 +63,11 @@ def _pad_along(x: Tensor, axis: int, before: int, after: int, mode: str, value: 
         if mode == "replicate":
             return (part(length - 1, length) if at_end else part(0, 1)).expand(shape)
         if mode == "reflect":
-            return (part(length - 1 - width, length - 1) if at_end else part(1, width + 1)).flip(
-                axis
-            )
-        return part(0, width) if at_end else part(length - width, length)
+            start = length - 1 - width if at_end else 1
+            return part(start, start + width).flip(axis)
+        return part(first, first + width) if at_end else part(end - width, end)
 
-    parts = [x if min(before, after) >= 0 else part(max(-before, 0), length + min(after, 0))]
+    parts = [x if min(before, after) >= 0 else part(first, end)]
     if before > 0:
         parts.insert(0, border(before, at_end=False))
     if after > 0:

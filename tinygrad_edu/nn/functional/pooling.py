@@ -21,9 +21,11 @@ from tinygrad_edu.nn.functional.windows import (
     as_row,
     each_side,
     require_room,
+    size_before,
     window_of,
 )
 from tinygrad_edu.operations.creation import arange, from_numpy
+from tinygrad_edu.operations.reshaping import names_no_dims
 from tinygrad_edu.primitives import convolution
 from tinygrad_edu.primitives.windows import Window, batch_first, unfold
 
@@ -36,7 +38,8 @@ def _pooling_window(
     dilation: Sizes,
     ceil_mode: bool,
 ) -> Window:
-    window = window_of(kernel, kernel if stride in (None, (), []) else stride, dilation, padding)
+    stride = kernel if stride is None or names_no_dims(stride) else stride
+    window = window_of(kernel, stride, dilation, padding)
     if any(2 * pad > width for pad, width in zip(window.before, window.kernel, strict=True)):
         raise RuntimeError(
             in_layer(f"padding={padding} is more than half of the window, {kernel}.")
@@ -121,11 +124,7 @@ def max_unpool2d(
     """Put each maximum back at the place that `max_pool2d` found it, with 0 everywhere else."""
     require_layout(input, "max_unpool2d", *IMAGES)
     window = window_of(kernel_size, stride or kernel_size, 1, padding)
-    size = [
-        (length - 1) * window.stride[axis] + window.kernel[axis] - 2 * window.before[axis]
-        for axis, length in enumerate(input.shape[-2:])
-    ]
-    size = size if output_size is None else list(output_size[-2:])
+    size = size_before(window, input.shape[-2:]) if output_size is None else output_size[-2:]
     blank = input.new_zeros((*input.shape[:-2], math.prod(size)))
     return blank.scatter(-1, indices.flatten(-2), input.flatten(-2)).unflatten(-1, size)
 

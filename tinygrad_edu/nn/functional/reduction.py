@@ -11,7 +11,8 @@ def choose_reduction(
 ) -> str:
     """The `reduction`, or what the two options that it replaced add up to."""
     if size_average is not None or reduce is not None:
-        reduction = "none" if reduce is False else "sum" if size_average is False else "mean"
+        reduction = "mean" if size_average is None or size_average else "sum"
+        reduction = reduction if reduce is None or reduce else "none"
         warn(f"size_average and reduce are old spellings: write reduction={reduction!r}.")
     if reduction not in ("mean", "sum", "none") and reduction not in others:
         raise ValueError(f"reduction must be 'mean', 'sum' or 'none', not {reduction!r}.")

@@ -17,8 +17,10 @@ from tinygrad_edu.core.errors import in_layer
 from tinygrad_edu.core.shapes import Sizes
 from tinygrad_edu.nn.functional.checks import layer, warn
 from tinygrad_edu.nn.functional.windows import each_side
+from tinygrad_edu.operations.comparison import where
 from tinygrad_edu.operations.creation import from_numpy
 from tinygrad_edu.operations.joining import stack
+from tinygrad_edu.operations.properties import contiguous_format
 
 _SMOOTH_MODES = {"linear": 3, "bilinear": 4, "bicubic": 4, "trilinear": 5}  # and the input's ndim
 # As in PyTorch, a factor that rounds to one of these ratios of sizes is taken as exactly that.
@@ -100,7 +102,13 @@ def _mix(x: Tensor, axis: int, weights: Array) -> Tensor:
         raise NotImplementedError(
             in_layer(f"Averaging needs floats, not {x.dtype}. Use `.float()`.")
         )
-    return (x.movedim(axis, -1) @ from_numpy(weights.T).to(x.dtype)).movedim(-1, axis)
+    rows = x.movedim(axis, -1)
+    if np.isfinite(x._array).all():  # only a short cut, so a trace may keep it
+        return (rows @ from_numpy(weights.T).to(x.dtype)).movedim(-1, axis)
+    # 0 · NaN is NaN, so the product would spread one over its whole row. Leave out the zeros.
+    places = np.argsort(weights == 0, stable=True)[:, : np.count_nonzero(weights, 1).max()]
+    shares = from_numpy(np.take_along_axis(weights, places, 1)).to(x.dtype)
+    return (where(shares != 0, rows[..., places], 0) * shares).sum(-1).movedim(-1, axis)
 
 
 def _blend(old: int, new: int, step: float, cubic: bool, corners: bool, antialias: bool) -> Array:
@@ -165,7 +173,8 @@ def pixel_shuffle(input: Tensor, upscale_factor: int) -> Tensor:
             in_layer(f"pixel_shuffle needs a multiple of {r**2} channels, not {channels}.")
         )
     blocks = input.reshape(-1, r, r, height, width).permute(0, 3, 1, 4, 2)
-    return blocks.reshape(*batch, channels // r**2, height * r, width * r)
+    pixels = blocks.clone(memory_format=contiguous_format)  # `reshape` would not always copy
+    return pixels.view(*batch, channels // r**2, height * r, width * r)
 
 
 @layer
@@ -178,4 +187,5 @@ def pixel_unshuffle(input: Tensor, downscale_factor: int) -> Tensor:
             in_layer(f"pixel_unshuffle cannot cut {height}×{width} into blocks of {r}.")
         )
     blocks = input.reshape(-1, height // r, r, width // r, r).permute(0, 2, 4, 1, 3)
-    return blocks.reshape(*batch, channels * r**2, height // r, width // r)
+    pixels = blocks.clone(memory_format=contiguous_format)
+    return pixels.view(*batch, channels * r**2, height // r, width // r)

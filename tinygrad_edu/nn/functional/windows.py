@@ -48,6 +48,14 @@ def window_of(kernel: Sizes, stride: Sizes, dilation: Sizes, padding: Sizes) -> 
     return Window._make([*pairs, pairs[-1]])
 
 
+def size_before(window: Window, stops: Shape) -> Shape:
+    """The smallest image on which the window stops so often: the opposite of `Window.stops`."""
+    return tuple(
+        (count - 1) * window.stride[axis] + window.reach(axis) - 2 * window.before[axis]
+        for axis, count in enumerate(stops)
+    )
+
+
 def require_room(window: Window, size: Shape, name: str) -> None:
     if min(window.stops(size)) < 1:
         padded, reach = window.padded(size), (window.reach(0), window.reach(1))

@@ -6,6 +6,7 @@ from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.devices import Device
 from tinygrad_edu.nn import functional as F
+from tinygrad_edu.nn.init import constant_
 from tinygrad_edu.nn.modules.members import called_before_made
 from tinygrad_edu.nn.modules.module import Module
 from tinygrad_edu.nn.parameter import Parameter
@@ -62,8 +63,11 @@ class PReLU(Module):
         dtype: dtypes.dtype | None = None,
     ) -> None:
         super().__init__()
-        self.num_parameters = num_parameters
+        self.num_parameters, self.init = num_parameters, init
         self.weight = Parameter(full([num_parameters], float(init), device=device, dtype=dtype))
+
+    def reset_parameters(self) -> None:
+        constant_(self.weight, self.init)
 
     def forward(self, input: Tensor) -> Tensor:
         return F.prelu(input, self.weight)
