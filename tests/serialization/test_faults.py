@@ -1,6 +1,7 @@
 """A failed save keeps the old file, and a bad file gets an error that names it and the cause."""
 
 import errno
+import io
 import json
 import os
 import pickle
@@ -46,17 +47,45 @@ def test_a_refusing_disk_keeps_the_old_file(old, monkeypatch, step, code):
     assert tg.load(old) == "old" and list(old.parent.iterdir()) == [old]
 
 
-def test_a_read_only_file_is_not_replaced(old, monkeypatch):
-    monkeypatch.setattr(os, "access", lambda *_: False)  # real permissions do not bind root
-    with pytest.raises(OSError, match="read-only"):
+@pytest.mark.parametrize("locked", ["file", "folder"])
+def test_what_is_read_only_is_named_and_kept(old, monkeypatch, locked):
+    def access(path, mode):  # real permissions do not bind root
+        return path.is_dir() != (locked == "folder")
+
+    monkeypatch.setattr(os, "access", access)
+    with pytest.raises(OSError, match=f"{locked} is read-only"):
         tg.save("new", old)
     assert tg.load(old) == "old"
 
 
-def test_dying_in_the_middle_keeps_the_old_file(old):
+def test_a_file_with_no_buffer_gets_every_byte():
+    class Trickle(io.RawIOBase):
+        taken = b""
+
+        def write(self, data):
+            self.taken += bytes(data[:50])
+            return len(data[:50])
+
+    tg.save(checkpoint(), file := Trickle())
+    assert file.taken == GOOD
+
+
+def die_while_saving(path):
+    """The draft that is left."""
     code = "import os, sys, tinygrad_edu as tg; os.fsync = os._exit; tg.save('new', sys.argv[1])"
-    assert subprocess.run([sys.executable, "-c", code, old]).returncode > 2  # a file's number
-    assert tg.load(old) == "old"
+    before = set(path.parent.iterdir())
+    assert subprocess.run([sys.executable, "-c", code, path]).returncode > 2  # a file's number
+    (draft,) = set(path.parent.iterdir()) - before
+    return draft
+
+
+def test_dying_in_the_middle_keeps_the_old_file_and_drafts_do_not_pile_up(old):
+    stale, recent, theirs = die_while_saving(old), die_while_saving(old), old.with_name(".a.tmp")
+    theirs.touch()
+    for path in (old, stale, theirs):
+        os.utime(path, (1e9, 1e9))
+    latest = die_while_saving(old)
+    assert tg.load(old) == "old" and set(old.parent.iterdir()) == {old, recent, latest, theirs}
 
 
 def test_a_value_that_cannot_be_saved_keeps_the_old_file(old):
@@ -66,9 +95,9 @@ def test_a_value_that_cannot_be_saved_keeps_the_old_file(old):
 
 
 def test_a_missing_folder_and_a_folder_as_target_are_named(tmp_path):
-    with pytest.raises(OSError, match="its folder does not exist"):
+    with pytest.raises(OSError, match="folder does not exist"):
         tg.save(1, tmp_path / "runs" / "model.pt")
-    with pytest.raises(OSError, match="Cannot save"):
+    with pytest.raises(OSError, match="is a folder"):
         tg.save(1, tmp_path)
 
 

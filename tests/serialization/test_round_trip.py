@@ -2,8 +2,6 @@
 
 import argparse
 import pickle
-import shlex
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -138,16 +136,14 @@ def test_a_dtype_that_we_lack_is_named(torch, dtype):
 
 
 @pytest.mark.parametrize("zipped", [True, False])
-def test_the_line_in_the_error_converts_a_file_of_torch_save(torch, tmp_path, monkeypatch, zipped):
+def test_the_line_in_the_error_converts_a_file_of_torch_save(torch, tmp_path, zipped):
     model = torch.nn.Linear(2, 3)
     theirs = {"epoch": 4, "model": model.state_dict(), "shape": model.bias.shape, "b": model.bias}
     path = tmp_path / "it's $mine.pt"
     torch.save(theirs, path, _use_new_zipfile_serialization=zipped)
     with pytest.raises(RuntimeError, match=r"PyTorch's own `torch\.save`") as caught:
         tg.load(path)
-    _, _, code, *paths = shlex.split(str(caught.value).splitlines()[-1])
-    monkeypatch.setattr(sys, "argv", ["-c", *paths])
-    exec(code, {})
-    ours = tg.load(paths[1])
+    exec(str(caught.value).splitlines()[-1].strip(), {})
+    ours = tg.load(f"{path}.safetensors")
     assert ours["model"]["weight"].tolist() == model.weight.tolist()
     assert (ours["epoch"], ours["shape"], type(ours["b"])) == (4, (3,), nn.Parameter)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import io
 import os
 import pickle
-import shlex
 from contextlib import nullcontext
 from typing import IO, Any, NamedTuple, TypeAlias
 
@@ -67,17 +66,22 @@ def save(
         arrays = {"pickle": np.frombuffer(pickle_module.dumps(obj, pickle_protocol), np.uint8)}
     data = pack(structure, arrays)
     if not isinstance(f, str | os.PathLike):
-        f.write(data)
-        f.flush()
-        return
+        return _write_all(data, f)
     try:
         with replacing(f) as file:
             file.write(data)
     except OSError as error:
-        cause = "its folder does not exist" if isinstance(error, FileNotFoundError) else None
         kept = " The old file is unchanged." if os.path.isfile(f) else ""
-        message = f"Cannot save {os.fspath(f)}: {cause or error.strerror or error}.{kept}"
+        message = f"Cannot save {os.fspath(f)}: {error.strerror or error}.{kept}"
         raise SaveError(error.errno, message) from None
+
+
+def _write_all(data: bytes, file: IO[bytes]) -> None:
+    written = file.write(data)
+    # A file opened with no buffer takes what fits, and reports a full disk only if asked again.
+    while isinstance(file, io.RawIOBase) and written < len(data):
+        written += file.write(memoryview(data)[written:])
+    file.flush()
 
 
 def load(
@@ -148,12 +152,11 @@ def _foreign_tensor(key: str, array: Any) -> Any:
 
 def _how_to_convert(name: str) -> str:
     old = name if os.path.isfile(name) else "model.pt"
-    paths = shlex.join([old, f"{old}.safetensors"])
+    new = f"{old}.safetensors"
     return (
         "PyTorch's own `torch.save` wrote it, in a format that only PyTorch reads. Convert it "
-        "where PyTorch is installed, and load the new file:\n"
-        '  python -c "import sys, torch, tinygrad_edu as tg; '
-        f"tg.save(torch.load(sys.argv[1], 'cpu'), sys.argv[2])\" {paths}"
+        "in a Python that has the real PyTorch, and load the new file:\n"
+        f"    import torch, tinygrad_edu as tg; tg.save(torch.load({old!r}, 'cpu'), {new!r})"
     )
 
 
