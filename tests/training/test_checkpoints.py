@@ -1,3 +1,5 @@
+import errno
+import os
 import shutil
 from pathlib import Path
 
@@ -19,7 +21,8 @@ def trainer(stop_after=None, **options):
             raise KeyboardInterrupt
 
     options = {"max_epochs": 60, "patience": 3, "lr": 0.1} | options
-    made = classifier(dropout=0.2, metrics=[tg.metrics.accuracy], on_epoch_end=stop, **options)
+    options = {"dropout": 0.2, "metrics": [tg.metrics.accuracy]} | options
+    made = classifier(on_epoch_end=stop, **options)
     made.scheduler = optim.lr_scheduler.StepLR(made.optimizer, 4, 0.8)
     return made
 
@@ -58,6 +61,42 @@ def test_a_checkpoint_is_neither_overwritten_nor_used_by_another_run(tmp_path):
         smoothed = tg.nn.CrossEntropyLoss(label_smoothing=0.1)
         trainer(checkpoint=path, loss=smoothed).fit(*IRIS, resume=True)
     assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ({"lr": 0.01}, "the optimizer's lr"),
+        ({"dropout": 0.5}, "layers"),
+        ({"metrics": []}, "metrics"),
+    ],
+)
+def test_a_changed_setting_is_not_passed_over(tmp_path, change, named):
+    trainer(1, checkpoint=tmp_path / "run").fit(*IRIS)
+    with pytest.raises(ValueError, match=f"differed in: {named}"):
+        trainer(checkpoint=tmp_path / "run", **change).fit(*IRIS, resume=True)
+
+
+def test_a_place_that_cannot_be_written_is_refused_before_training(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "access", lambda *_: False)  # real permissions do not bind root
+    causes = {"is a folder": ".", "folder does not exist": "a/b", "folder is read-only": "b"}
+    for cause, name in causes.items():
+        refused = trainer(checkpoint=tmp_path / name)
+        with pytest.raises(OSError, match=cause):
+            refused.fit(*IRIS)
+        assert refused.history is None
+
+
+def test_a_run_goes_on_after_the_disk_was_full(tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space")
+
+    path = tmp_path / "训练 1.safetensors"
+    trainer(2, checkpoint=path).fit(*IRIS)
+    with monkeypatch.context() as patch, pytest.raises(OSError, match=r"No space\. The old file"):
+        patch.setattr(os, "fsync", full)
+        trainer(checkpoint=path).fit(*IRIS, resume=True)
+    assert vars(trainer(checkpoint=path).fit(*IRIS, resume=True)) == vars(trainer().fit(*IRIS))
 
 
 def test_a_checkpoint_of_format_1_resumes(tmp_path):

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import hashlib
 import os
+from collections.abc import Iterator
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from tinygrad_edu import serialization
+from tinygrad_edu import nn, optim, serialization
 from tinygrad_edu.core.base import raw
+from tinygrad_edu.serialization.atomic import require_writable
 from tinygrad_edu.training.batches import Rows
 from tinygrad_edu.training.compiled import require_compilable
 from tinygrad_edu.training.history import History
@@ -22,6 +25,20 @@ FORMAT = 1
 
 # The options that shape the epochs already run. Others, such as max_epochs, may change.
 _FIXED_OPTIONS = ("batch_size", "shuffle", "seed", "l1", "l2", "min_delta")
+
+
+def check_file(path: str | os.PathLike[str] | None, resume: bool, is_own: bool) -> None:
+    """Refuse now what would fail after the first epoch, or would overwrite another run."""
+    if path is None:
+        if resume:
+            raise ValueError("resume=True needs a file: pass checkpoint=... to the Trainer.")
+        return
+    require_writable(path)
+    if not resume and not is_own and os.path.exists(path):
+        raise FileExistsError(
+            f"The checkpoint {path} exists, and a new run would overwrite it. Pass "
+            "resume=True to go on from it, or delete it to start afresh."
+        )
 
 
 class Checkpoints:
@@ -81,15 +98,33 @@ def _identity(run: Run) -> dict[str, Any]:
     for data in (run.train, run.validation):
         for array in (data.X, data.y) if isinstance(data, Rows) else ():
             digest.update(array.tobytes())
-    return {name: float(getattr(options, name) or 0) for name in _FIXED_OPTIONS} | {
+    return {
+        **{name: float(getattr(options, name) or 0) for name in _FIXED_OPTIONS},
         "model": [[name, [*w.shape], w.dtype.name] for name, w in run.stopping.weights.items()],
+        "layers": [_layer(module) for module in run.model.modules()],
         "loss": name_of(options.loss),
         "loss options": [
             np.asarray(raw(loss_setting(options.loss, name, None))).tolist()
             for name in ("reduction", "weight", "pos_weight", "label_smoothing", "ignore_index")
         ],
         "optimizer": type(options.optimizer).__name__,
+        # Resuming puts the saved settings back, so new ones would be ignored without a word.
+        **{f"the optimizer's {name}": value for name, value in _settings(options.optimizer)},
         "scheduler": type(options.scheduler).__name__,
+        "metrics": sorted(run.metrics),
         "monitor": [run.monitor, run.sign],
         "data or split": [len(run.train), len(run.validation or ()), digest.hexdigest()],
     }
+
+
+def _layer(module: nn.Module) -> str:
+    """What the shapes of the weights do not tell: the kind of a layer, and a dropout's share."""
+    share = getattr(module, "p", None)
+    return type(module).__name__ + (f" {share:g}" if isinstance(share, Real) else "")
+
+
+def _settings(optimizer: optim.Optimizer) -> Iterator[tuple[str, list[float]]]:
+    """The numbers that it was made with. A scheduler does not change these."""
+    for name, value in optimizer.defaults.items():
+        parts = value if isinstance(value, tuple | list) else [value]
+        yield name, [float(part) for part in parts if isinstance(part, Real)]

@@ -14,7 +14,7 @@ from tinygrad_edu.core.base import Array
 from tinygrad_edu.core.generator import Generator, using_generator
 from tinygrad_edu.training import splitting
 from tinygrad_edu.training.batches import is_loader
-from tinygrad_edu.training.checkpoints import Checkpoints
+from tinygrad_edu.training.checkpoints import Checkpoints, check_file
 from tinygrad_edu.training.coding import Coding, inputs_of
 from tinygrad_edu.training.history import History
 from tinygrad_edu.training.modes import evaluating
@@ -88,7 +88,7 @@ class Trainer(Options):
         goes on from the current weights.
         """
         self.check()
-        self._check_checkpoint_file(resume)
+        check_file(self.checkpoint, resume, is_own=self.checkpoint == self._own_checkpoint)
         generator = self._generator or Generator().manual_seed(self.seed)
         validation = None if validation_data is None else splitting.unpack(validation_data)
         with using_generator(Generator().manual_seed(self.seed)):  # a loader's first passes
@@ -112,19 +112,6 @@ class Trainer(Options):
         finally:
             code = run.compiled and run.compiled.team and run.compiled.team.compiled
             self.program, self.source = (code.listing, code.source) if code else ("", "")
-
-    def _check_checkpoint_file(self, resume: bool) -> None:
-        path = self.checkpoint
-        if path is None:
-            if resume:
-                raise ValueError("resume=True needs a file: pass checkpoint=... to the Trainer.")
-        elif not os.path.isdir(os.path.dirname(os.path.abspath(path))):
-            raise FileNotFoundError(f"The folder for the checkpoint {path} does not exist.")
-        elif not resume and path != self._own_checkpoint and os.path.exists(path):
-            raise FileExistsError(
-                f"The checkpoint {path} exists, and a new run would overwrite it. Pass "
-                "resume=True to go on from it, or delete it to start afresh."
-            )
 
     def predict(self, X: Any) -> Array:
         """Class labels, as `fit` was given them, or values for regression."""
