@@ -77,3 +77,8 @@ def test_standardize_never_scales_a_column_by_the_mean_of_another():
         datasets.standardize(frame, [[1], [2]])
     with pytest.raises(ValueError, match=r"columns \['b'\]"):
         datasets.standardize(frame.assign(b="red"))
+
+
+def test_a_column_that_varies_only_by_rounding_counts_as_constant():
+    _, test = datasets.standardize([[0.3], [0.1 + 0.2]], [[0.31]])
+    assert test.item() == pytest.approx(0.01)

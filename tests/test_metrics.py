@@ -80,3 +80,16 @@ def test_a_table_that_would_be_scored_cell_by_cell_is_refused():
         ours.accuracy([[0, 2]], [[0, 1]])
     with pytest.raises(ValueError, match="argmax"):
         ours.confusion_matrix([[0, 1]], [[0, 1]])
+
+
+def test_objects_are_checked_as_plain_labels_are():
+    for odd in (["a", None], ["a", np.nan], [1, None]):
+        with pytest.raises(ValueError, match="y_true has blanks"):
+            ours.accuracy(np.array(odd, object), odd[:1] * 2)
+    with pytest.raises(ValueError, match="must hold class labels"):
+        ours.accuracy([1, 0], np.array([0.9, 0.1], object))
+
+
+def test_names_given_as_labels_do_not_give_a_matrix_of_zeros():
+    with pytest.raises(ValueError, match=r"labels that occur are \[0, 1\]"):
+        ours.confusion_matrix([0, 1], [0, 1], labels=["cat", "dog"])

@@ -54,6 +54,8 @@ def confusion_matrix(y_true: Any, y_pred: Any, labels: Any = None) -> Array:
     size = len(classes) + 1  # the extra row and column are for a label that never occurs
     counts = np.bincount(truth * size + guess, minlength=size * size).reshape(size, size)
     wanted = classes if labels is None else np.asarray(labels).tolist()
+    if not set(wanted).intersection(classes):
+        raise ValueError(f"labels is {wanted}, but the labels that occur are {classes}.")
     order = [classes.index(label) if label in classes else -1 for label in wanted]
     return counts[np.ix_(order, order)]
 
@@ -150,7 +152,7 @@ def _numbered(truth: Array, guess: Array) -> tuple[list[Any], Array, Array]:
 
 
 def _label_pair(y_true: Any, y_pred: Any) -> tuple[Array, Array]:
-    truth, guess = _pair(y_true, y_pred)
+    truth, guess = map(_one_kind, _pair(y_true, y_pred), ("y_true", "y_pred"))
     for name, labels in (("y_true", truth), ("y_pred", guess)):
         if labels.ndim == 2 and not np.isin(labels, (0, 1)).all():
             raise ValueError(
@@ -165,6 +167,16 @@ def _label_pair(y_true: Any, y_pred: Any) -> tuple[Array, Array]:
     if isinstance(truth.flat[0], str) != isinstance(guess.flat[0], str):
         raise ValueError("One of y_true and y_pred is text and the other is numbers.")
     return truth, guess
+
+
+def _one_kind(labels: Array, name: str) -> Array:
+    """pandas hands over Python objects, among which a blank would pass for a wrong label."""
+    if labels.dtype != object:
+        return labels
+    kinds = {isinstance(label, str) for label in labels.flat}
+    if len(kinds) > 1 or any(label is None for label in labels.flat):
+        raise ValueError(f"{name} has blanks, or mixes text and numbers.")
+    return np.array(labels.tolist())
 
 
 def _pair(y_true: Any, y_pred: Any, dtype: Any = None) -> tuple[Array, Array]:

@@ -67,7 +67,8 @@ def mean_and_spread(X: Any) -> tuple[Array, Array]:
     """Each column's mean and standard deviation, without its blanks. A constant one gets 1."""
     values = np.asarray(X, np.float64)
     known = np.where(np.isfinite(values), values, np.nan)
-    varies = np.nanmax(known, 0) > np.nanmin(known, 0)
+    low, high = np.nanmin(known, 0), np.nanmax(known, 0)
+    varies = high - low > 1e-14 * np.abs(high)  # less is rounding, as between 0.1 + 0.2 and 0.3
     return np.nanmean(known, 0), np.where(varies, np.nanstd(known, 0), 1)
 
 
