@@ -224,3 +224,28 @@ tg.experiments.learning_curve(len, X, y)
 """
     ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert ended.stderr.endswith('needs scikit-learn: pip install "tinygrad-edu[sklearn]"\n')
+
+
+def of_degree(X, y, degree):
+    return np.polynomial.Polynomial.fit(X[:, 0], y, degree)
+
+
+def test_the_best_value_has_the_highest_score():
+    X, y = tg.datasets.polynomial()
+    assert experiments.error_curve(of_degree, X, y, "degree", [0, 2], error=tg.metrics.r2).best == 2
+
+
+def test_integers_that_seldom_repeat_are_values():
+    X, y = tg.datasets.polynomial()
+    curve = experiments.error_curve(of_degree, X, (1000 * y).astype(int), "degree", [0, 2])
+    assert (curve.best, curve.error_name) == (2, "mean squared error")
+
+
+def test_test_rows_may_be_an_array_or_reordered_beside_a_frame():
+    X, y = tg.datasets.moons(20)
+    frame = pd.DataFrame(X, columns=["a", "b"])
+    errors = {
+        experiments.error_curve(Ridge(), frame, y, "alpha", [1], test_data=(rows, y)).test_error[0]
+        for rows in (frame, frame[["b", "a"]], X)
+    }
+    assert len(errors) == 1

@@ -28,6 +28,7 @@ class Curve:
     name: str
     error_name: str
     held_out_name: str
+    higher_is_better: bool = False
 
     @property
     def train_error(self) -> Array:
@@ -40,8 +41,8 @@ class Curve:
 
     @property
     def best(self) -> Any:
-        """The value with the least held-out error."""
-        return self.values[np.nanargmin(self.test_error)]
+        """The value with the least held-out error, or for a score such as R² the highest."""
+        return self.values[np.nanargmin(self.test_error * (-1 if self.higher_is_better else 1))]
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Both curves, in a band of one standard deviation over the folds."""

@@ -31,7 +31,8 @@ def predict_labels(model: Any, X: Any, y: Any) -> Array:
     if labels.ndim != 1 or (labels.dtype.kind == "f" and (labels != labels.round()).any()):
         raise ValueError(
             "The model must give one class label for each row, but it gave scores. Turn them "
-            "into labels, as with `scores.argmax(1)` or `scores > 0`."
+            "into labels, as with `scores.argmax(1)` or `scores > 0`. For the curve of a "
+            "regression on whole numbers, pass `error=tg.metrics.mse`."
         )
     return labels
 
@@ -55,10 +56,8 @@ def _run(model: Any, X: Any) -> Array:
 def _run_module(module: nn.Module, loss: Loss, X: Any, y: Any) -> Array:
     """Read the outputs as a Trainer with this loss would."""
     coding = Coding(module, loss, X, y)
-    with evaluating(module):
-        outputs = [module(*inputs) for inputs in coding.input_batches(X)]
-    shaped = (output.reshape(-1, *coding.task.row_shape) for output in outputs)
-    return np.concatenate([coding.task.predictions(output) for output in shaped])
+    coding.task.require_every_class()
+    return coding.run(module, X, coding.task.predictions)
 
 
 def _classification_loss(module: nn.Module, X: Any) -> Loss:

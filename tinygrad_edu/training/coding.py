@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import reprlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -60,7 +60,17 @@ class Coding:
         first = wrap(np.array(self.features.encode(inputs[0])))
         return first, *map(self._as_argument, inputs[1:])
 
-    def input_batches(self, X: Any) -> Iterator[tuple[Any, ...]]:
+    def run(self, model: nn.Module, X: Any, read: Callable[[Tensor], Array]) -> Array:
+        """What `read` makes of the model's output for each row of `X`."""
+        parts = []
+        with evaluating(model):
+            for inputs in self._input_batches(X):
+                output = model(*inputs)
+                is_squeezed = len(inputs[0]) == 1 and output.shape == self.task.row_shape
+                parts.append(read(output[None] if is_squeezed else output))
+        return np.concatenate(parts)
+
+    def _input_batches(self, X: Any) -> Iterator[tuple[Any, ...]]:
         """The model's arguments for each part of `X`. A loader's targets are left out."""
         if is_loader(X):
             yield from (self.arguments(inputs_of(batch)) for batch in X)

@@ -11,11 +11,8 @@ from typing import Any, Literal
 
 from tinygrad_edu import nn, optim
 from tinygrad_edu.training.history import History
-from tinygrad_edu.training.scoring import Metric, Metrics, by_name, name_of
+from tinygrad_edu.training.scoring import Metric, Metrics, by_name, direction_of, name_of
 from tinygrad_edu.training.tasks import Loss
-
-_HIGHER_IS_BETTER = ("accuracy", "precision", "recall", "f1", "r2", "matthews_corrcoef")
-_LOWER_IS_BETTER = ("loss", "error_rate", "mse", "mae")
 
 
 @dataclass(eq=False, repr=False)
@@ -78,7 +75,13 @@ class Options:
         }.items():
             if getattr(self, name) not in choices:
                 raise ValueError(f"{name} must be one of {choices}, not {getattr(self, name)!r}.")
-        self.monitored()
+        name, sign = self.monitored()
+        mode = "min" if sign > 0 else "max"
+        if hasattr(self.scheduler, "patience") and getattr(self.scheduler, "mode", mode) != mode:
+            raise ValueError(
+                f"The scheduler is given the monitored {name}, so it needs mode={mode!r}, or it "
+                "would lower the rate while the model improves."
+            )
 
     def _check_parts(self) -> None:
         if not isinstance(self.model, nn.Module):
@@ -122,15 +125,7 @@ class Options:
             )
         if self.mode is not None:
             return name, -1 if self.mode == "max" else 1
-        return name, 1 if name == "loss" else _direction_of(name, metrics[name])
-
-
-def _direction_of(name: str, metric: Any) -> int:
-    """Ours are known, and scikit-learn's say it in their names. Nobody else's need to."""
-    function = getattr(metric, "func", metric)
-    if getattr(function, "__module__", "").startswith(("tinygrad_edu.", "sklearn.")):
-        if name_of(metric).endswith((*_LOWER_IS_BETTER, "_error", "_deviance")):
-            return 1
-        if name_of(metric).endswith((*_HIGHER_IS_BETTER, "_score")):
-            return -1
-    raise ValueError(f"Is a higher {name} better, or a lower? Pass mode='max' or mode='min'.")
+        sign = 1 if name == "loss" else direction_of(metrics[name])
+        if sign is None:
+            raise ValueError(f"Is a higher {name} better, or a lower? Pass mode='max' or 'min'.")
+        return name, sign

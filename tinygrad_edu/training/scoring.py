@@ -14,10 +14,13 @@ from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.base import Array
 from tinygrad_edu.training.batches import Batch
 from tinygrad_edu.training.modes import evaluating
-from tinygrad_edu.training.tasks import Loss, ManyClasses, Task, loss_setting
+from tinygrad_edu.training.tasks import Loss, Task, loss_setting
 
 Metric: TypeAlias = Callable[[Any, Any], Any]
 Metrics: TypeAlias = Iterable[Metric] | Mapping[str, Metric] | Metric | None
+
+_HIGHER_IS_BETTER = ("accuracy", "precision", "recall", "f1", "r2", "matthews_corrcoef", "_score")
+_LOWER_IS_BETTER = ("loss", "error_rate", "mse", "mae", "_error", "_deviance")
 
 
 def by_name(metrics: Metrics) -> dict[str, Metric]:
@@ -43,11 +46,30 @@ def name_of(metric: Any) -> str:
     return str(getattr(function, "__name__", type(function).__name__))
 
 
+def direction_of(metric: Metric) -> int | None:
+    """-1 if higher is better, and 1 if lower is. Only our names and scikit-learn's tell."""
+    function = getattr(metric, "func", metric)
+    if getattr(function, "__module__", "").startswith(("tinygrad_edu.", "sklearn.")):
+        if name_of(metric).endswith(_LOWER_IS_BETTER):
+            return 1
+        if name_of(metric).endswith(_HIGHER_IS_BETTER):
+            return -1
+    return None
+
+
 @functools.lru_cache(64)
 def _wants_probabilities(metric: Metric) -> bool:
-    names = list(inspect.signature(metric).parameters)
+    second = list(inspect.signature(metric).parameters)[1:2]
+    if second == ["pred_decision"]:
+        raise TypeError(f"{name_of(metric)} needs margins. A metric gets labels or probabilities.")
     # Older versions of scikit-learn call the probabilities of `log_loss` y_pred.
-    return names[1:2] in (["y_score"], ["y_proba"], ["y_prob"]) or name_of(metric) == "log_loss"
+    return second in (["y_score"], ["y_proba"], ["y_prob"]) or "log_loss" in name_of(metric)
+
+
+def _positive_column(metric: Metric, classes: Array | None) -> int:
+    """Of two classes, scikit-learn wants the probability of `pos_label`, or else of the second."""
+    positive = inspect.signature(metric).parameters.get("pos_label")
+    return 0 if positive and classes is not None and positive.default == classes[0] else 1
 
 
 def measure(
@@ -60,23 +82,26 @@ def measure(
     with evaluating(model):
         for inputs, targets in batches:
             output = batch_output(model, inputs, targets)
-            if weight := _weight_of(loss, task, targets._array):
+            if weight := weight_of(loss, targets._array):
                 value = one_number(loss(output, targets)).item()
-                total, count = (
-                    total + (value if is_summed(loss) else value * weight),
-                    count + weight,
-                )
+                total += value if is_summed(loss) else value * weight
+                count += weight
             if metrics:
-                counted = _counted(task, targets._array)
+                counted = _counted(loss, targets._array)
                 truths.append(task.truth(targets._array)[counted])
                 guesses.append(task.predictions(output)[counted])
             if needs_chances:
                 chances.append(np.moveaxis(task.probabilities(output), 1, -1)[counted])
-    scores: dict[str, Any] = {"loss": total / count if count else float("nan")}
+    if not count:
+        raise ValueError(
+            "There is no loss to measure on these rows: each label is the loss's `ignore_index`, "
+            "or of a class whose weight is 0. Leave such rows out."
+        )
+    scores: dict[str, Any] = {"loss": total / count}
     for name, metric in metrics.items():
         given = np.concatenate(chances if _wants_probabilities(metric) else guesses)
         if _wants_probabilities(metric) and given.shape[1:] == (2,) and truths[0].ndim == 1:
-            given = given[:, 1]  # for two classes, scikit-learn takes the second one's
+            given = given[:, _positive_column(metric, task.classes)]
         # A broken model has no score, and some metrics would raise their own error about it.
         score = metric(np.concatenate(truths), given) if np.isfinite(scores["loss"]) else np.nan
         scores[name] = float(score) if np.ndim(score) == 0 else np.asarray(score)
@@ -101,16 +126,16 @@ def one_number(value: Any) -> Tensor:
     return value
 
 
-def _counted(task: Task, targets: Array) -> Any:
+def _counted(loss: Loss, targets: Array) -> Any:
     """Which targets to score: all, or for class labels those that the loss does not ignore."""
-    if isinstance(task, ManyClasses) and targets.dtype.kind == "i":
-        return targets != task.ignored
+    if targets.dtype.kind == "i":
+        return targets != loss_setting(loss, "ignore_index", -100)
     return ...
 
 
-def _weight_of(loss: Loss, task: Task, targets: Array) -> float:
+def weight_of(loss: Loss, targets: Array) -> float:
     """What the loss divides by, so that the mean over batches is the mean over the whole set."""
-    counted = _counted(task, targets)
+    counted = _counted(loss, targets)
     if counted is ... or is_summed(loss):
         return len(targets)
     class_weights = loss_setting(loss, "weight", None)

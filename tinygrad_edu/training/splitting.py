@@ -45,7 +45,8 @@ def find_coding(options: Options, X: Any, y: Any, validation: tuple[Any, Any] | 
         known, more = tables.as_labels(y, "y"), tables.as_labels(more, "y_val")
         if (known.dtype.kind, known.shape[1:]) == (more.dtype.kind, more.shape[1:]):
             both = np.concatenate([known, more])
-            return Coding(options.model, options.loss, inputs[0], both, *inputs[1:])
+            coding = Coding(options.model, options.loss, inputs[0], both, *inputs[1:])
+            coding.task.names = tables.column_names(y)
     return coding
 
 
@@ -104,7 +105,9 @@ def _split(options: Options, coding: Coding, targets: Array) -> tuple[Array, Arr
         )
     if options.split == "ordered":
         return np.arange(count - held_out), np.arange(count - held_out, count)
-    labels = None if coding.task.classes is None else coding.task.truth(targets)
+    labels = None
+    if coding.task.classes is not None:  # among class numbers, `ignore_index` gets its share too
+        labels = targets if targets.dtype.kind == "i" else coding.task.truth(targets)
     has_one_label_a_row = labels is not None and labels.ndim == 1
     return split_rows(count, held_out, labels if has_one_label_a_row else None, options.seed)
 

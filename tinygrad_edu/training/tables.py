@@ -32,8 +32,8 @@ def as_array(data: Any, what: str) -> Array:
     """The values as they are, text included, with at least one row. A blank becomes NaN."""
     if hasattr(data, "toarray"):
         raise TypeError(f"{what} is a sparse matrix. Pass `{what}.toarray()`.")
-    if hasattr(data, "isna") and data.isna().to_numpy().any():
-        data = data.astype(object).where(data.notna(), np.nan)
+    if hasattr(data, "isna") and (blank := np.asarray(data.isna())).any():
+        data = np.where(blank, np.nan, np.asarray(data, object))
     if np.ma.is_masked(data):
         data = data.astype(object).filled(np.nan)
     try:

@@ -57,6 +57,9 @@ class Task:
         """About what a model that has learned nothing would lose. Its outputs are near ±1."""
         return max(float(np.mean(np.square(targets, dtype=np.float64))), 1.0)
 
+    def require_every_class(self) -> None:
+        """For a model that was trained elsewhere, only a full set of labels names its outputs."""
+
     def _in_order(self, y: Any) -> Any:
         """A frame of the first fit's target columns, in their first order."""
         names = tables.column_names(y)
@@ -131,6 +134,12 @@ class ManyClasses(Task):
         if not _are_positions(counted, outputs):
             counted, self.ignored = labels, None  # -100 is then a label like any other
         self.classes = _classes_among(counted, outputs, f"has only {outputs} outputs")
+        if self.ignored is None and ignored in range(outputs):
+            raise ValueError(
+                f"The labels {_some(self.classes)} would be numbered from 0, and then "
+                f"ignore_index={ignored} may drop the wrong class. Number them yourself, from 0 "
+                f"to {outputs - 1}."
+            )
 
     def encode(self, y: Any, what: str = "y") -> Array:
         labels = tables.as_labels(y, what)
@@ -163,6 +172,14 @@ class ManyClasses(Task):
 
     def usual_loss(self, targets: Array) -> float:
         return float(np.log(self.row_shape[0]) + 1)
+
+    def require_every_class(self) -> None:
+        if len(self.classes) < self.row_shape[0]:
+            raise ValueError(
+                f"The model has {self.row_shape[0]} outputs, but y has only {_some(self.classes)}, "
+                "so it is not known which output is which class. Use the Trainer that fitted the "
+                "model, or give the labels as the outputs' numbers."
+            )
 
 
 def choose_task(loss: Loss, output: Array, y: Any) -> Task:

@@ -3,13 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
-from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.base import Array
 from tinygrad_edu.core.generator import Generator, using_generator
 from tinygrad_edu.training import splitting
@@ -17,11 +13,9 @@ from tinygrad_edu.training.batches import is_loader
 from tinygrad_edu.training.checkpoints import Checkpoints, check_file
 from tinygrad_edu.training.coding import Coding, inputs_of
 from tinygrad_edu.training.history import History
-from tinygrad_edu.training.modes import evaluating
 from tinygrad_edu.training.options import Options
 from tinygrad_edu.training.run import Run
 from tinygrad_edu.training.scoring import measure
-from tinygrad_edu.training.tasks import Task
 
 
 @dataclass(eq=False, repr=False)  # again, or an editor does not see the arguments
@@ -115,27 +109,24 @@ class Trainer(Options):
 
     def predict(self, X: Any) -> Array:
         """Class labels, as `fit` was given them, or values for regression."""
-        return self._run_model(X, lambda task, output: task.predictions(output))
+        coding = self._coding_for(X)
+        return coding.run(self.model, X, coding.task.predictions)
 
     def predict_proba(self, X: Any) -> Array:
         """A row of probabilities for each row of `X`, with a column for each of the `classes`."""
-        return self._run_model(X, lambda task, output: task.probabilities(output))
+        coding = self._coding_for(X)
+        return coding.run(self.model, X, coding.task.probabilities)
 
     def evaluate(self, X: Any, y: Any = None) -> dict[str, Any]:
         """The mean loss and each metric, in eval mode."""
         coding = self._coding or splitting.find_coding(self, X, y, None)
+        if self._coding is None:
+            coding.task.require_every_class()
         batches = splitting.examples(coding, X, y)
         return measure(self.model, self.loss, coding.task, batches, self.named_metrics())
 
-    def _run_model(self, X: Any, read: Callable[[Task, Tensor], Array]) -> Array:
-        coding = self._coding
-        if coding is None:
-            first, *others = inputs_of(next(iter(X))) if is_loader(X) else [X]
-            coding = Coding(self.model, self.loss, first, None, *others)
-        parts = []
-        with evaluating(self.model):
-            for inputs in coding.input_batches(X):
-                output = self.model(*inputs)
-                is_squeezed = len(inputs[0]) == 1 and output.shape == coding.task.row_shape
-                parts.append(read(coding.task, output[None] if is_squeezed else output))
-        return np.concatenate(parts)
+    def _coding_for(self, X: Any) -> Coding:
+        if self._coding is not None:
+            return self._coding
+        first, *others = inputs_of(next(iter(X))) if is_loader(X) else [X]
+        return Coding(self.model, self.loss, first, None, *others)
