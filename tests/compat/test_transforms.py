@@ -59,3 +59,9 @@ def test_a_gradient_flows_back_through_the_transforms():
     image = tg.rand(3, 4, 5, dtype=tg.float64, requires_grad=True)
     steps = T.Compose([T.Pad(1), T.Resize(4), T.Grayscale(), T.Normalize(0.5, 2)])
     assert tg.autograd.gradcheck(steps, (image,))
+
+
+@pytest.mark.parametrize("mode", ["CMYK", "HSV", "P", "1"])
+def test_padding_keeps_the_values_of_any_mode(mode):
+    image = Image.new("RGB", (1, 1), (200, 250, 90)).convert(mode)
+    assert T.Pad(1, padding_mode="edge")(image).getcolors() == [(9, image.getpixel((0, 0)))]

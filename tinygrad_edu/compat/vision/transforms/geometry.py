@@ -82,21 +82,22 @@ def pad(img: Picture, padding: Sizes, fill: Fill = 0, padding_mode: str = "const
         inner = crop(img, max(-top, 0), max(-left, 0), rows, columns)
         return pad(inner, [max(x, 0) for x in (left, top, right, bottom)], fill, padding_mode)
     new_height, new_width = top + height + bottom, left + width + right
+    mode: Any = padding_mode
     if is_pillow(img):
         padded = img.crop((-left, -top, width + right, height + bottom))  # keeps the palette
         if padding_mode == "constant":
             padded.paste(pillow_colour(img, fill), (0, 0, new_width, new_height))
             padded.paste(img, (left, top))
         else:
-            pixels = np.asarray(img)
-            borders = [(top, bottom), (left, right), (0, 0)][: pixels.ndim]
-            padded.paste(Image.fromarray(np.pad(pixels, borders, padding_mode)))  # type: ignore[call-overload]
+            borders = (top, bottom), (left, right)
+            # Band by band, since Pillow would take any three for RGB and convert them.
+            bands = [Image.fromarray(np.pad(band, borders, mode)) for band in img.split()]
+            padded.paste(bands[0] if len(bands) == 1 else Image.merge(img.mode, bands))
         return padded
     if padding_mode == "constant":
         padded = tg.full((*img.shape[:-2], new_height, new_width), fill or 0, dtype=img.dtype)  # type: ignore[arg-type]
         padded[..., top : top + height, left : left + width] = img
         return padded
-    mode: Any = padding_mode
     down, across = np.arange(height), np.arange(width)
     return _pick(img, np.pad(down, (top, bottom), mode), np.pad(across, (left, right), mode))
 
