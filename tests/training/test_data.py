@@ -301,3 +301,17 @@ def test_splitting_a_loader_leaves_batch_norm_no_lone_row():
 def test_validation_data_may_be_a_list_of_rows_and_their_labels():
     history = classifier(max_epochs=1).fit(X, Y, validation_data=[list(X[:7]), list(Y[:7])])
     assert history.val_rows == 7
+
+
+def test_predictions_are_not_given_in_a_random_order():
+    loader = DataLoader(tg.utils.data.TensorDataset(tg.tensor(X)), 10, shuffle=True)
+    with pytest.raises(ValueError, match="shuffle=False"):
+        classifier().predict(loader)
+
+
+@pytest.mark.parametrize("options", [{"replacement": True}, {"num_samples": 50}])
+def test_a_split_does_not_drop_the_options_of_a_sampler(options):
+    rows = tg.utils.data.TensorDataset(tg.tensor(X), tg.tensor(Y))
+    loader = DataLoader(rows, 10, sampler=tg.utils.data.RandomSampler(rows, **options))
+    with pytest.raises(ValueError, match="cannot split these batches"):
+        classifier().fit(loader)

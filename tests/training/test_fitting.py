@@ -185,7 +185,7 @@ def test_it_trains_from_a_loader(with_validation):
     history = trainer.fit(loader, validation_data=loader if with_validation else None)
     assert (history.train_rows, history.val_rows) == ((150, 150) if with_validation else (120, 30))
     assert trainer.evaluate(loader)["accuracy"] == np.mean(trainer.predict(X) == y * 10) > 0.9
-    assert trainer.predict(loader).shape == (150,)
+    assert np.array_equal(trainer.predict(DataLoader(loader.dataset, 16)), trainer.predict(X))
 
 
 def test_a_scheduler_steps_each_epoch_or_each_batch():

@@ -73,6 +73,11 @@ class Coding:
     def _input_batches(self, X: Any) -> Iterator[tuple[Any, ...]]:
         """The model's arguments for each part of `X`. A loader's targets are left out."""
         if is_loader(X):
+            if "Random" in type(getattr(X, "sampler", None)).__name__:
+                raise ValueError(
+                    "This loader shuffles, so nothing would tell which prediction is for which "
+                    "row. Pass one with shuffle=False."
+                )
             yield from (self.arguments(inputs_of(batch)) for batch in X)
             return
         inputs = self.features.encode(X)

@@ -115,8 +115,7 @@ def _split(options: Options, coding: Coding, targets: Array) -> tuple[Array, Arr
 def _split_loader(options: Options, coding: Coding, loader: Any) -> list[Iterable[Any]]:
     """Two loaders like this one, over two parts of its data set."""
     require_loader(loader)
-    sampler = type(getattr(loader, "sampler", None))
-    if sampler not in (RandomSampler, SequentialSampler) or not loader.batch_size:
+    if not _takes_each_row_once(getattr(loader, "sampler", None)) or not loader.batch_size:
         raise ValueError(
             "The Trainer cannot split these batches. Pass `validation_data`, or "
             "validation_split=0 to train without early stopping."
@@ -129,8 +128,14 @@ def _split_loader(options: Options, coding: Coding, loader: Any) -> list[Iterabl
     if len(kept) % loader.batch_size == 1 and _needs_two_rows(options) and not loader.drop_last:
         held.insert(0, kept.pop())  # our split left this row alone in the last batch
     train, held_out = Subset(loader.dataset, kept), Subset(loader.dataset, held)
-    shuffle, generator = sampler is RandomSampler, loader.generator
+    shuffle, generator = type(loader.sampler) is RandomSampler, loader.generator
     return [
         DataLoader(train, shuffle=shuffle, drop_last=loader.drop_last, generator=generator, **same),
         DataLoader(held_out, **same),
     ]
+
+
+def _takes_each_row_once(sampler: Any) -> bool:
+    if type(sampler) is RandomSampler:
+        return not sampler.replacement and len(sampler) == len(sampler.data_source)
+    return type(sampler) is SequentialSampler
