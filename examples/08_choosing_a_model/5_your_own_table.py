@@ -3,6 +3,10 @@
 #
 # `members.csv` lists the made-up members of a gym, and whether each one left. Like most files, it
 # has categories, blanks, an ID column, and far more of one label than of the other.
+#
+# With a file of your own, read what this cell prints before you go on. Lines above the header need
+# `skiprows`, and numbers such as 5,7 need `decimal=","`. A column of numbers that shows as text has
+# a stray word or unit in it, and a label that occurs once is likely misspelled.
 
 # %%
 from pathlib import Path
@@ -24,8 +28,12 @@ from tinygrad_edu.sklearn import Classifier
 SEED = 0
 
 folder = Path(globals().get("__file__", "")).parent  # in a notebook, the current folder
-members = pd.read_csv(folder / "members.csv")
-print(members.head(), members.isna().sum(), members["outcome"].value_counts(), sep="\n\n")
+as_saved = {"sep": None, "engine": "python", "encoding": "utf-8-sig", "skipinitialspace": True}
+members = pd.read_csv(folder / "members.csv", **as_saved).dropna(how="all")  # any separator
+members.columns = members.columns.str.strip().str.lower()
+print(members.head(), end="\n\n")
+members.info()
+print("", members["outcome"].value_counts(), sep="\n")
 
 # %% [markdown]
 # The ID goes first. This file was sorted by outcome before it was numbered, so the ID would give
