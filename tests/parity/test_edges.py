@@ -14,6 +14,7 @@ AS_IN_PYTORCH = [
     "x(2, 3).max(np.int64(1)).values, x(2, 3).amax(np.int64(1)), x(2, 3).roll(1, np.int64(1))",
     "nn.MaxPool2d(np.int64(2))(x(1, 4, 4))",
     "x(3)[np.uint8(1)], x(3)[range(0)]",
+    "x(3).repeat_interleave(np.uint8(100)), x(300).chunk(np.uint8(2))",
     "torch.empty(3).bernoulli_(np.float32(0.5))",
     "torch.as_tensor(np.array([1], np.uint16), dtype=torch.int64)",
     # Overflow and rounding along the way.
@@ -21,6 +22,7 @@ AS_IN_PYTORCH = [
     "torch.full((7, 2), 0.1).std(0) == 0",
     "torch.ones(3000, 2).half().sum(0), torch.ones(70000).half().mean()",
     "torch.arange(70000).remainder(2).half().var()",
+    "F.avg_pool2d(torch.full((1, 2, 2), 20000.0).half(), 2)",
     "torch.tensor([1234.0]).half().round(decimals=2)",
     "a = torch.tensor([1e200], dtype=torch.float64); a.hypot(a), a.asinh()",
     "torch.zeros(1).scatter_reduce(0, torch.tensor([0, 0]), torch.full((2,), 3e38), 'amax')",

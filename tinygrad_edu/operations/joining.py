@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any
@@ -169,7 +170,7 @@ def chunk(input: Tensor, chunks: int, dim: int = 0) -> tuple[Tensor, ...]:
     if chunks <= 0:
         raise RuntimeError(f"chunks must be positive, not {chunks}.")
     length = input._array.shape[_axis_to_cut(input, dim)]
-    return split(input, -(-length // chunks) if length else [0] * chunks, dim)
+    return split(input, -(-length // operator.index(chunks)) if length else [0] * chunks, dim)
 
 
 @accepts_axis
@@ -191,7 +192,7 @@ def tensor_split(
         return tuple(input[at_axis(axis, slice(*ends))] for ends in pairwise((0, *cuts, None)))
     if cuts <= 0:
         raise RuntimeError(f"The number of sections must be positive, not {cuts}.")
-    length, longer = divmod(input.shape[axis], cuts)
+    length, longer = divmod(input.shape[axis], operator.index(cuts))
     return split(input, [length + (piece < longer) for piece in range(cuts)], dim)
 
 

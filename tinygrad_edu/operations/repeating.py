@@ -48,9 +48,10 @@ def repeat_interleave(
         raise RuntimeError(f"repeats must be one whole number, or a vector of {length} of them.")
     if (counts < 0).any() if isinstance(repeats, TensorBase) else repeats < 0:
         raise RuntimeError("repeats cannot be negative.")
-    total = (
-        int(counts.expand(length).sum()) if isinstance(repeats, TensorBase) else repeats * length
-    )
+    if isinstance(repeats, TensorBase):
+        total = int(counts.expand(length).sum())
+    else:
+        total = int(repeats) * length  # with no look at a tensor, so that it can be traced
     if output_size not in (None, total):
         raise RuntimeError(f"output_size is {output_size}, but the repeats add up to {total}.")
     ends = counts.expand(length).cumsum(0)

@@ -156,6 +156,9 @@ def avg_pool2d(
 ) -> Tensor:
     """The mean of each window."""
     require_layout(input, "avg_pool2d", *IMAGES)
+    if input._array.dtype == np.float16:  # a window's sum could overflow
+        options = kernel_size, stride, padding, ceil_mode, count_include_pad, divisor_override
+        return avg_pool2d(input.float(), *options).half()
     size = input._array.shape[-2:]
     window = _pooling_window(size, kernel_size, stride, padding, 1, ceil_mode)
     count = divisor_override or math.prod(window.kernel)
