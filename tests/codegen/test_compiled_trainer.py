@@ -113,11 +113,11 @@ def plain_steps(monkeypatch):
 @pytest.fixture
 def split_runs(monkeypatch):
     """Has even a small step split, and lists the runs that took two threads."""
-    runs, together = [], team._together
+    runs, run_both = [], team.Team._run_both
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
     monkeypatch.setattr(splitting, "_WORTH_SHARING", 1)
     monkeypatch.setattr(step_tracing, "_remembered", {})
-    monkeypatch.setattr(team, "_together", lambda *halves: runs.append(1) or together(*halves))
+    monkeypatch.setattr(team.Team, "_run_both", lambda *args: runs.append(1) or run_both(*args))
     return runs
 
 

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import ctypes
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -32,6 +31,7 @@ class Team:
         data = np.ascontiguousarray(X), np.ascontiguousarray(y)
         self.machines = [Machine(compiled, *data) for _ in range(2 if compiled.halved else 1)]
         if compiled.halved:
+            self._threads = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
             self._notes = np.zeros((2, 32), np.int64)  # far enough apart to share no cache line
             for number, machine in enumerate(self.machines):
                 machine.inputs.pop(SECOND_HALF)[...] = number
@@ -57,17 +57,14 @@ class Team:
     def run(self, *steps: Any) -> Array | None:
         """As `Machine.run`, with the current generator."""
         generator = current_generator()
-        first = partial(self.machines[0].run, generator, *steps)
         if not self.compiled.halved:
-            return first()
-        twin = Generator().set_state(generator.get_state())
-        second = partial(self.machines[1].run, twin, *steps)
+            return self.machines[0].run(generator, *steps)
         # Ctrl-C reaches only the main thread. If that ran a half, the other might wait for ever.
-        with ThreadPoolExecutor(1) as pool:
-            return pool.submit(_together, first, second).result()
+        return self._threads[0].submit(self._run_both, generator, steps).result()
 
-
-def _together(first: Callable[[], Array | None], second: Callable[[], Any]) -> Array | None:
-    with ThreadPoolExecutor(1) as pool:
-        pool.submit(second)
-        return first()
+    def _run_both(self, generator: Generator, steps: tuple[Any, ...]) -> Array | None:
+        twin = Generator().set_state(generator.get_state()) if self.compiled.draws else generator
+        second = self._threads[1].submit(self.machines[1].run, twin, *steps)
+        sums = self.machines[0].run(generator, *steps)
+        second.result()
+        return sums
