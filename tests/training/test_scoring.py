@@ -88,3 +88,17 @@ def test_target_columns_are_matched_by_name_in_validation_data():
         for order in (["a", "b"], ["b", "a"])
     )
     assert first.val_loss == second.val_loss
+
+
+@pytest.mark.parametrize("compile", [False, True])
+@pytest.mark.parametrize("start", [0, 50])
+def test_a_batch_in_which_no_label_counts_is_passed_over(compile, start):
+    options = {"batch_size": 5, "shuffle": False, "validation_split": 0, "max_epochs": 3}
+    kept = np.ones(150, bool)
+    kept[start : start + 50] = False
+    expected = classifier(**options).fit(X[kept], Y[kept]).train_loss
+    ignored = classifier(compile=compile, **options).fit(X, np.where(kept, Y, -100))
+    assert ignored.train_loss == pytest.approx(expected, rel=1e-4)
+    weights = tg.tensor(kept[::50]).float()
+    weighted = classifier(compile=compile, loss=nn.CrossEntropyLoss(weights), **options).fit(X, Y)
+    assert weighted.train_loss == pytest.approx(expected, rel=1e-4)

@@ -83,13 +83,15 @@ class CompiledDescent:
         """A run's first steps are plain. They make the optimizer's state, and meet the checks."""
         steps, order = len(self.bounds) - 1, self.rows.order().astype(np.int64, copy=False)
         first = min(max(FIRST_STEPS - history.epochs * steps, 0), steps)
-        total, _ = self.descent.total_loss(islice(self.rows.batches(order), first))
+        total, rows = self.descent.total_loss(islice(self.rows.batches(order), first))
         if first < steps and math.isfinite(total):
-            rest = self._run(first, order) if self._is_ready(history) else None
+            has_stepped = rows or history.epochs  # a batch in which no label counts is no step
+            rest = self._run(first, order) if has_stepped and self._is_ready(history) else None
+            more = len(self.rows) - int(self.bounds[first])
             if rest is None:
-                rest, _ = self.descent.total_loss(islice(self.rows.batches(order), first, None))
-            total += rest
-        return total / len(self.rows)
+                rest, more = self.descent.total_loss(islice(self.rows.batches(order), first, None))
+            total, rows = total + rest, rows + more
+        return total / rows
 
     def _is_ready(self, history: History) -> bool:
         from tinygrad_edu.codegen.team import Team

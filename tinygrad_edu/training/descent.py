@@ -11,7 +11,7 @@ from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.optim import LBFGS
 from tinygrad_edu.training.batches import Batch
 from tinygrad_edu.training.penalty import Penalty
-from tinygrad_edu.training.scoring import batch_output, is_summed
+from tinygrad_edu.training.scoring import batch_output, is_summed, weight_of
 
 if TYPE_CHECKING:
     from tinygrad_edu.training.options import Options
@@ -42,12 +42,14 @@ class Descent:
     def epoch(self, batches: Iterable[Batch]) -> float:
         """Take a step on each batch, and return the mean loss of a row."""
         total, rows = self.total_loss(batches)
-        return total / rows
+        return total / max(rows, 1)
 
     def total_loss(self, batches: Iterable[Batch]) -> tuple[float, int]:
         """Take the steps, and return the loss summed over the rows, and how many those were."""
         total, rows, summed = 0.0, 0, is_summed(self.loss)
         for inputs, targets in batches:
+            if not weight_of(self.loss, targets._array):
+                continue  # no label counts, so the mean loss would be 0 / 0
             size = len(targets._array)
             total += self.step(inputs, targets) * (1 if summed else size)
             rows += size
