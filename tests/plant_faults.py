@@ -19,7 +19,7 @@ FAULTS = {
         ("primitives/activations.py", "grad * (1 - out * out)", "grad * (1 - out)"),
         ("primitives/activations.py", "out * (grad - sum(grad * out, axes, True))", "out * grad"),
         ("primitives/matrices.py", "else a.mT @ grad", "else 2 * a.mT @ grad"),
-        ("primitives/losses.py", "grad / math.prod(shape) if", "grad / shape[0] if"),
+        ("primitives/losses.py", ") / math.prod(shape) if", ") / shape[0] if"),
         ("primitives/indexing.py", "np.add.at(out, _fill_in(key, indices), values)", "out[_fill_in(key, indices)] = values"),
     ],
     "core": [
@@ -51,6 +51,10 @@ FAULTS = {
         ("codegen/products.py", "builder.add(top, INT(row))", "builder.add(top, INT(row // 2 * 2))"),
         ("codegen/generalizing.py", "number(round(line[0], 9))", "number(0)"),
         ("codegen/native.py", "if data[:32] == _checksum(path, data[32:]) else None", "if data else None"),
+        ("codegen/splitting.py", '"add", [mine, theirs]', '"add", [mine, mine]'),
+        ("codegen/splitting.py", "cuts = later, ((0, 1),) * len(shape)", "cuts = later, later"),
+        ("codegen/widening.py", "> LONG_SUM *", "> 1000 * LONG_SUM *"),
+        ("codegen/products.py", "apart(a_row, inner)", "a_row"),
         ("training/compiled.py", "else range(first, steps):", "else range(steps):"),
     ],
 }  # fmt: skip

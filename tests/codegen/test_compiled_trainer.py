@@ -200,6 +200,17 @@ def test_large_products_go_to_blas():
     )
 
 
+@pytest.mark.parametrize("norm", [nn.Identity, nn.BatchNorm1d])
+def test_a_huge_batch_of_one_column_keeps_its_digits(norm):
+    X = np.random.default_rng(0).normal(3, 1, (1_000_000, 1))
+    assert_alike(
+        make=lambda: nn.Sequential(nn.Linear(1, 3), norm(3), nn.Linear(3, 1)),
+        data=(X, np.sin(X) + 4),
+        loss=nn.MSELoss(),
+        **{"lr": 0.003, "batch_size": None, "max_epochs": 6, "validation_split": 0},
+    )
+
+
 def test_a_primitive_with_no_loop_of_its_own_runs_in_numpy(plain_steps):
     def make():
         return nn.Sequential(nn.Conv2d(1, 2, 2), nn.MaxPool2d(2), nn.Flatten(), nn.Linear(2, 2))

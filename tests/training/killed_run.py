@@ -1,4 +1,4 @@
-"""A checkpointing run for test_kills.py: `python killed_run.py CHECKPOINT`."""
+"""A checkpointing run for test_kills.py: `python killed_run.py CHECKPOINT plain|compiled`."""
 
 import hashlib
 import sys
@@ -9,7 +9,7 @@ from tinygrad_edu import nn, optim
 EPOCHS = 40
 
 
-def train(checkpoint, on_epoch_end=None):
+def train(checkpoint, path, on_epoch_end=None):
     """Train to the end, and return a digest of the weights and the history."""
     tg.manual_seed(0)
     model = nn.Sequential(nn.Linear(4, 16), nn.BatchNorm1d(16), nn.Dropout(0.2), nn.Linear(16, 3))
@@ -24,7 +24,7 @@ def train(checkpoint, on_epoch_end=None):
         checkpoint=checkpoint,
         on_epoch_end=on_epoch_end,
         progress=False,
-        compile=False,
+        compile=path == "compiled",
     )
     history = trainer.fit(*tg.datasets.iris(), resume=checkpoint is not None)
     weights = b"".join(tensor.numpy().tobytes() for tensor in model.state_dict().values())
@@ -32,5 +32,5 @@ def train(checkpoint, on_epoch_end=None):
 
 
 if __name__ == "__main__":
-    train(sys.argv[1], lambda history: print(history.epochs, flush=True))
+    train(*sys.argv[1:], lambda history: print(history.epochs, flush=True))
     sys.stdin.read()  # wait to be killed

@@ -9,23 +9,24 @@ from collections.abc import Sequence
 import numpy as np
 
 from tinygrad_edu.codegen import native
-from tinygrad_edu.codegen.emitting import BLAS_FROM, Emitter, type_name
+from tinygrad_edu.codegen.emitting import Emitter, suits_blas, type_name
 from tinygrad_edu.codegen.generalizing import generalize
 from tinygrad_edu.codegen.planning import Plan
 from tinygrad_edu.codegen.program import Program, given_n, multiplications
 from tinygrad_edu.codegen.simplifying import simplify
 from tinygrad_edu.codegen.splitting import choose_axes, halve
+from tinygrad_edu.codegen.widening import widen_long_sums
 
 
 class Compiled:
     """It holds no memory to work in, so any number of runs can share it."""
 
     def __init__(self, traces: Sequence[Program], sizes: Sequence[int], largest_batch: int) -> None:
-        program = simplify(generalize(traces, sizes))
+        program = simplify(widen_long_sums(generalize(traces, sizes), largest_batch))
         products = [multiplications(op, largest_batch) for op in program.ops]
         self.work = sum(products) + sum(given_n(op.size, largest_batch) for op in program.ops)
-        # BLAS has threads of its own.
-        can_split = (os.cpu_count() or 1) > 1 and max(products) < BLAS_FROM
+        uses_blas = any(suits_blas(op, largest_batch) for op in program.ops)  # it has threads too
+        can_split = (os.cpu_count() or 1) > 1 and not uses_blas
         axes = choose_axes(program, largest_batch) if can_split else {}
         self.halved = {op.option: axis for op, axis in axes.items() if op.name == "input"}
         self.program = program = halve(program, axes) if self.halved else program

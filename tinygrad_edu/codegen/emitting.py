@@ -12,6 +12,7 @@ from tinygrad_edu.codegen.planning import Kernel, Plan
 from tinygrad_edu.codegen.program import REDUCTIONS, N, Op, given_n, in_terms_of_n, multiplications
 from tinygrad_edu.codegen.scalars import ELEMENTWISE
 from tinygrad_edu.core.base import Shape
+from tinygrad_edu.core.broadcasting import LONG_SUM
 
 FIXED_PARAMETERS = [
     "first",
@@ -27,7 +28,13 @@ FIXED_PARAMETERS = [
 ]
 DONE = -1
 _COMBINE = {"sum": "{0} + {1}", "amax": "larger({0}, {1})", "amin": "smaller({0}, {1})"}
-BLAS_FROM = 30_000_000  # multiplications, at the batch size that is planned for
+_BLAS_FROM = 30_000_000  # multiplications, at the batch size that is planned for
+
+
+def suits_blas(op: Op, n: int) -> bool:
+    """It is faster at a large product. It adds in blocks, so it is more exact at a long one."""
+    is_long = op.name == "matmul" and given_n(op.args[0].shape[1], n) > LONG_SUM
+    return is_long or multiplications(op, n) >= _BLAS_FROM
 
 
 def type_name(dtype: np.dtype[Any]) -> str:
@@ -244,8 +251,7 @@ class Emitter:
         for access, strides in ((a, a.strides), (b, b.strides[:1]), (c, ())):
             numbers = map(in_terms_of_n, (access.offset, *strides) if strides else ())
             operands.append(", ".join([self.plan.buffers[access.owner].name, *numbers]))
-        is_large = multiplications(op, self.batch_size) >= BLAS_FROM
-        if is_large and 1 in a.strides and 0 not in (*a.strides, *b.strides):
+        if suits_blas(op, self.batch_size) and 1 in a.strides and 0 not in (*a.strides, *b.strides):
             self.uses_blas = True
             return [f"blas_product(outside, {sizes}, {', '.join(operands)})"]
         return [f"product({sizes}, {', '.join(operands)})"]

@@ -108,14 +108,20 @@ def blas_product(
 ) -> Any:  # fmt: skip
     def write(context: Any, builder: Any, signature: Any, args: Any) -> None:
         outside, rows, inner, columns, a, a_start, a_row, a_column, b, b_start, b_row, c = args
+
+        def apart(stride: Any, length: Any) -> Any:
+            """BLAS refuses rows that seem to overlap, even if there is only one."""
+            return builder.select(builder.icmp_signed("<", stride, length), length, stride)
+
         number, letter = a.type.pointee, ir.IntType(8)
         by_rows = builder.icmp_signed("==", a_column, INT(1))
         plain, turned = letter(ord("N")), letter(ord("T"))
         # BLAS lays matrices out by columns, so to it this is cᵀ = bᵀ @ aᵀ.
         values = [plain, builder.select(by_rows, plain, turned), columns, rows, inner, number(1)]
-        values += [builder.gep(b, [b_start]), b_row, builder.gep(a, [a_start])]
-        values += [builder.select(by_rows, a_row, a_column), number(0), c, columns]
-        values = [builder.trunc(v, ir.IntType(32)) if v.type == INT else v for v in values]
+        a_step = builder.select(by_rows, apart(a_row, inner), apart(a_column, rows))
+        values += [builder.gep(b, [b_start]), apart(b_row, columns), builder.gep(a, [a_start])]
+        values += [a_step, number(0), c, columns]
+        # Its integers may have 32 bits or 64. With the low bytes first, ours read right as either.
         pointers = [
             v if isinstance(v.type, ir.PointerType) else cgutils.alloca_once_value(builder, v)
             for v in values

@@ -12,7 +12,9 @@ from tinygrad_edu.core.constants import filled
 from tinygrad_edu.core.primitive import primitive
 from tinygrad_edu.core.promotion import converted
 
-_LONG_SUM = 4096
+LONG_SUM = 4096
+"""Past this many terms, adding float32 numbers one by one starts to lose digits."""
+
 _add_up: Any = np.add.reduce
 
 
@@ -38,7 +40,7 @@ def sum(x: Array, axes: Shape, keepdim: bool) -> Any:
         return (total[:, None] if axes[0] else total[None]) if keepdim else total
     if x.dtype.kind != "f":
         return _add_up(x, axes, np.int64, keepdims=keepdim)
-    if x.size > _LONG_SUM and _adds_one_by_one(x, axes):
+    if x.itemsize == 2 or (x.size > LONG_SUM and _adds_one_by_one(x, axes)):
         return _add_up(x, axes, np.float64, keepdims=keepdim).astype(x.dtype)
     return _add_up(x, axes, keepdims=keepdim)
 
@@ -51,13 +53,13 @@ def _(grad: Value, x_shape: Shape, axes: Shape) -> Value:
 @lru_cache(maxsize=64)
 def _ones_to_sum_with(shape: Shape, axes: Shape, dtype: np.dtype[Any]) -> Array | None:
     """Along a short axis of a matrix, a product with ones is far faster than NumPy's sum."""
-    is_short = len(axes) == 1 and len(shape) <= 2 and shape[axes[0]] <= _LONG_SUM
+    is_short = len(axes) == 1 and len(shape) <= 2 and shape[axes[0]] <= LONG_SUM
     return filled((shape[axes[0]],), 1, dtype) if is_short and dtype.char in "fd" else None
 
 
 def _adds_one_by_one(x: Array, axes: Shape) -> bool:
     """NumPy sums pairwise only along memory. Across it, a long float32 sum loses digits."""
-    return any(x.shape[axis] > _LONG_SUM and x.strides[axis] != x.itemsize for axis in axes)
+    return any(x.shape[axis] > LONG_SUM and x.strides[axis] != x.itemsize for axis in axes)
 
 
 def restore_axes(reduced: Value, shape: Shape, axes: Shape) -> Value:
