@@ -79,13 +79,6 @@ from tinygrad_edu.operations.arithmetic import neg as negative
 from tinygrad_edu.operations.arithmetic import sub as subtract
 from tinygrad_edu.operations.comparison import (
     allclose,
-    argwhere,
-    bitwise_and,
-    bitwise_left_shift,
-    bitwise_not,
-    bitwise_or,
-    bitwise_right_shift,
-    bitwise_xor,
     eq,
     equal,
     ge,
@@ -97,17 +90,8 @@ from tinygrad_edu.operations.comparison import (
     isneginf,
     isposinf,
     le,
-    logical_and,
-    logical_not,
-    logical_or,
-    logical_xor,
     lt,
-    masked_fill,
-    masked_select,
-    nan_to_num,
     ne,
-    nonzero,
-    where,
 )
 from tinygrad_edu.operations.comparison import ge as greater_equal
 from tinygrad_edu.operations.comparison import gt as greater
@@ -205,6 +189,26 @@ from tinygrad_edu.operations.linear_algebra import det_of_input as det
 from tinygrad_edu.operations.linear_algebra import inverse, logdet, matrix_power, pinverse
 from tinygrad_edu.operations.linear_algebra import slogdet_of_input as slogdet
 from tinygrad_edu.operations.linear_algebra import svd_of_old as svd
+from tinygrad_edu.operations.logic import (
+    bitwise_and,
+    bitwise_left_shift,
+    bitwise_not,
+    bitwise_or,
+    bitwise_right_shift,
+    bitwise_xor,
+    logical_and,
+    logical_not,
+    logical_or,
+    logical_xor,
+)
+from tinygrad_edu.operations.masking import (
+    argwhere,
+    masked_fill,
+    masked_select,
+    nan_to_num,
+    nonzero,
+    where,
+)
 from tinygrad_edu.operations.matrices import (
     addmm,
     addmv,
@@ -242,14 +246,10 @@ from tinygrad_edu.operations.reductions import (
     any,
     argmax,
     argmin,
-    cumsum,
-    log_softmax,
-    logsumexp,
     max,
     mean,
     min,
     prod,
-    softmax,
     std,
     sum,
     var,
@@ -302,7 +302,15 @@ from tinygrad_edu.operations.sampling import (
     randn_like,
     randperm,
 )
-from tinygrad_edu.operations.scans import cummax, cummin, cumprod, diff, logcumsumexp, trapezoid
+from tinygrad_edu.operations.scans import (
+    cummax,
+    cummin,
+    cumprod,
+    cumsum,
+    diff,
+    logcumsumexp,
+    trapezoid,
+)
 from tinygrad_edu.operations.scans import trapezoid as trapz
 from tinygrad_edu.operations.scattering import (
     index_add,
@@ -314,6 +322,7 @@ from tinygrad_edu.operations.scattering import (
     scatter_add,
     scatter_reduce,
 )
+from tinygrad_edu.operations.softmaxes import log_softmax, logsumexp, softmax
 from tinygrad_edu.operations.sorting import (
     argsort,
     bucketize,

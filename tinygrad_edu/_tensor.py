@@ -27,6 +27,8 @@ from tinygrad_edu.operations import (
     inplace,
     joining,
     linear_algebra,
+    logic,
+    masking,
     matrices,
     norms,
     printing,
@@ -40,6 +42,7 @@ from tinygrad_edu.operations import (
     sampling,
     scans,
     scattering,
+    softmaxes,
     sorting,
     special,
     statistics,
@@ -292,18 +295,18 @@ class Tensor(TensorBase):
     le = less_equal = __le__ = comparison.le
     gt = greater = __gt__ = comparison.gt
     ge = greater_equal = __ge__ = comparison.ge
-    bitwise_and = __and__ = __rand__ = comparison.bitwise_and
-    bitwise_or = __or__ = __ror__ = comparison.bitwise_or
-    bitwise_xor = __xor__ = __rxor__ = comparison.bitwise_xor
-    bitwise_not = __invert__ = comparison.bitwise_not
-    bitwise_left_shift = __lshift__ = comparison.bitwise_left_shift
-    bitwise_right_shift = __rshift__ = comparison.bitwise_right_shift
-    logical_and = comparison.logical_and
-    logical_not = comparison.logical_not
-    logical_or = comparison.logical_or
-    logical_xor = comparison.logical_xor
+    bitwise_and = __and__ = __rand__ = logic.bitwise_and
+    bitwise_or = __or__ = __ror__ = logic.bitwise_or
+    bitwise_xor = __xor__ = __rxor__ = logic.bitwise_xor
+    bitwise_not = __invert__ = logic.bitwise_not
+    bitwise_left_shift = __lshift__ = logic.bitwise_left_shift
+    bitwise_right_shift = __rshift__ = logic.bitwise_right_shift
+    logical_and = logic.logical_and
+    logical_not = logic.logical_not
+    logical_or = logic.logical_or
+    logical_xor = logic.logical_xor
     allclose = comparison.allclose
-    argwhere = comparison.argwhere
+    argwhere = masking.argwhere
     equal = comparison.equal
     isclose = comparison.isclose
     isfinite = comparison.isfinite
@@ -311,13 +314,13 @@ class Tensor(TensorBase):
     isnan = comparison.isnan
     isneginf = comparison.isneginf
     isposinf = comparison.isposinf
-    masked_fill = comparison.masked_fill
-    masked_select = comparison.masked_select
-    nan_to_num = comparison.nan_to_num
-    nonzero = comparison.nonzero
-    where = comparison.where_method
-    __rlshift__ = _reflected(comparison.bitwise_left_shift)
-    __rrshift__ = _reflected(comparison.bitwise_right_shift)
+    masked_fill = masking.masked_fill
+    masked_select = masking.masked_select
+    nan_to_num = masking.nan_to_num
+    nonzero = masking.nonzero
+    where = masking.where_method
+    __rlshift__ = _reflected(logic.bitwise_left_shift)
+    __rrshift__ = _reflected(logic.bitwise_right_shift)
 
     def __eq__(self, other: Any) -> Tensor:  # type: ignore[override]
         return self.eq(other) if isinstance(other, _COMPARABLE) else NotImplemented  # type: ignore[arg-type]
@@ -335,14 +338,14 @@ class Tensor(TensorBase):
     any = reductions.any
     argmax = reductions.argmax
     argmin = reductions.argmin
-    cumsum = reductions.cumsum
-    log_softmax = reductions.log_softmax
-    logsumexp = reductions.logsumexp
+    cumsum = scans.cumsum
+    log_softmax = softmaxes.log_softmax
+    logsumexp = softmaxes.logsumexp
     max = reductions.max
     mean = reductions.mean
     min = reductions.min
     prod = reductions.prod
-    softmax = reductions.softmax
+    softmax = softmaxes.softmax
     std = reductions.std
     sum = reductions.sum
     var = reductions.var
@@ -543,19 +546,19 @@ class Tensor(TensorBase):
     le_ = less_equal_ = in_place(comparison.le)
     gt_ = greater_ = in_place(comparison.gt)
     ge_ = greater_equal_ = in_place(comparison.ge)
-    bitwise_and_ = __iand__ = in_place(comparison.bitwise_and)
-    bitwise_or_ = __ior__ = in_place(comparison.bitwise_or)
-    bitwise_xor_ = __ixor__ = in_place(comparison.bitwise_xor)
-    bitwise_not_ = in_place(comparison.bitwise_not)
-    bitwise_left_shift_ = __ilshift__ = in_place(comparison.bitwise_left_shift)
-    bitwise_right_shift_ = __irshift__ = in_place(comparison.bitwise_right_shift)
-    logical_and_ = in_place(comparison.logical_and)
-    logical_not_ = in_place(comparison.logical_not)
-    logical_or_ = in_place(comparison.logical_or)
-    logical_xor_ = in_place(comparison.logical_xor)
-    masked_fill_ = in_place(comparison.masked_fill)
-    nan_to_num_ = in_place(comparison.nan_to_num)
-    cumsum_ = in_place(reductions.cumsum)
+    bitwise_and_ = __iand__ = in_place(logic.bitwise_and)
+    bitwise_or_ = __ior__ = in_place(logic.bitwise_or)
+    bitwise_xor_ = __ixor__ = in_place(logic.bitwise_xor)
+    bitwise_not_ = in_place(logic.bitwise_not)
+    bitwise_left_shift_ = __ilshift__ = in_place(logic.bitwise_left_shift)
+    bitwise_right_shift_ = __irshift__ = in_place(logic.bitwise_right_shift)
+    logical_and_ = in_place(logic.logical_and)
+    logical_not_ = in_place(logic.logical_not)
+    logical_or_ = in_place(logic.logical_or)
+    logical_xor_ = in_place(logic.logical_xor)
+    masked_fill_ = in_place(masking.masked_fill)
+    nan_to_num_ = in_place(masking.nan_to_num)
+    cumsum_ = in_place(scans.cumsum)
     cumprod_ = in_place(scans.cumprod)
     tril_ = in_place(diagonals.tril)
     triu_ = in_place(diagonals.triu)

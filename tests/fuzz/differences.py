@@ -182,6 +182,10 @@ def cannot_go_on(run):
         return TIES
     if re.search(r"median\([-\d]", line) and has_awkward_ties(others[0]):
         return TIES
+    if "quantile" in line and result.requires_grad and has_many_with_ties(given[0]):
+        return TIES  # past 16 elements, its sort is not stable
+    if "copysign" in run.program and run.has_gradient_line and (abs(array_of(result)) > 1e6).any():
+        return THEIR_GRADIENT  # its second derivative is a - a, where a large a swallows the rest
     if re.search(r"clamp_?\(v\d+, v", line) and (given[1] == given[2]).any():
         return THEIR_GRADIENT  # where the limits are equal, it gives neither the gradient
     if re.search(r"logical_\w+_\(", line) and any(x.requires_grad for x in (result, *others)):
@@ -199,6 +203,10 @@ def cannot_go_on(run):
     if "autograd" in run.program and is_at_a_seam(line, given):
         return NO_DERIVATIVE
     return None
+
+
+def has_many_with_ties(array):
+    return array.size > 16 and len(np.unique(array)) < array.size
 
 
 def has_awkward_ties(tensor):

@@ -21,6 +21,10 @@ AS_IN_PYTORCH = [
     "torch.tensor([100.0, 0.01] * 32).prod()",
     "torch.full((7, 2), 0.1).std(0) == 0",
     "torch.ones(3000, 2).half().sum(0), torch.ones(70000).half().mean()",
+    "F.mse_loss(torch.ones(70000).half(), torch.zeros(70000).half())",
+    "w = torch.ones(70000).half().requires_grad_(); torch.autograd.grad(w.mean(), w)[0] > 0",
+    "b = torch.ones(2).half().requires_grad_(); (b + x(3000, 2).half()).sum().backward(); b.grad",
+    "F.max_pool2d(torch.full((1, 2, 2), -np.inf), 2, 1, 1, return_indices=True)",
     "torch.arange(70000).remainder(2).half().var()",
     "F.avg_pool2d(torch.full((1, 2, 2), 20000.0).half(), 2)",
     "torch.tensor([1234.0]).half().round(decimals=2)",
@@ -55,6 +59,7 @@ AS_IN_PYTORCH = [
 ]
 
 REFUSED = [
+    "torch.tensor([1]).add(torch.tensor([4]), alpha=np.float32(0.5))",
     "torch.tensor([300], dtype=torch.uint8)",
     "torch.tensor([np.nan], dtype=torch.int64)",
     "torch.full((1,), -np.inf, dtype=torch.int64)",

@@ -66,8 +66,12 @@ case(
 )
 case(
     convolution.winners,
-    lambda d: [d.integers((2, d.number(1, 4), 2, 1, 3), 3)],
-    lambda torch, x: torch.zeros_like(x).scatter(1, x.argmax(1, keepdim=True), 1).bool(),
+    lambda d: [
+        d.integers((2, 4, 2, 1, 3), 3),
+        Window((2, 2), *[(1, 1)] * 2, *[(0, 0)] * 2),
+        (3, 2),
+    ],
+    lambda torch, x, *_: torch.zeros_like(x).scatter(1, x.argmax(1, keepdim=True), 1).bool(),
 )
 
 

@@ -102,3 +102,13 @@ def test_a_batch_in_which_no_label_counts_is_passed_over(compile, start):
     weights = tg.tensor(kept[::50]).float()
     weighted = classifier(compile=compile, loss=nn.CrossEntropyLoss(weights), **options).fit(X, Y)
     assert weighted.train_loss == pytest.approx(expected, rel=1e-4)
+
+
+def test_with_no_validation_a_scheduler_watches_the_training_metric():
+    model = tg.models.MLP(4, [], 3)
+    sgd = optim.SGD(model.parameters(), lr=0.1)
+    plateau = optim.lr_scheduler.ReduceLROnPlateau(sgd, "max")
+    watch = {"metrics": [tg.metrics.accuracy], "monitor": "accuracy", "scheduler": plateau}
+    options = {"validation_split": 0, "max_epochs": 5, "progress": False}
+    history = tg.Trainer(model, nn.CrossEntropyLoss(), sgd, **watch, **options).fit(X, Y)
+    assert plateau.best == max(history.train_metrics["accuracy"])

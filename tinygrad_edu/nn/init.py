@@ -14,8 +14,8 @@ from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.generator import Generator
 from tinygrad_edu.core.grad_mode import no_grad
 from tinygrad_edu.core.missing import no_such_name
-from tinygrad_edu.operations.comparison import where
 from tinygrad_edu.operations.creation import eye, from_numpy
+from tinygrad_edu.operations.masking import where
 from tinygrad_edu.operations.sampling import randn, randperm
 
 __all__ = [

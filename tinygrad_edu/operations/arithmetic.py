@@ -49,7 +49,7 @@ def _times_alpha(input: Operand, other: Operand, alpha: float) -> Operand:
     if not isinstance(other, TensorBase):
         return other * alpha
     term = promoted(input, other)[1]
-    if isinstance(alpha, float) and not term.is_floating_point():
+    if isinstance(alpha, float | np.floating) and not term.is_floating_point():
         raise RuntimeError(f"alpha={alpha} cannot scale integers. Convert them with `.float()`.")
     return scaled(term, alpha)
 

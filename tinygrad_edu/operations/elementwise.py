@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.provenance import composite
-from tinygrad_edu.operations.comparison import where
 from tinygrad_edu.operations.creation import as_tensor
 from tinygrad_edu.operations.flat import with_zero_slope
+from tinygrad_edu.operations.masking import where
 from tinygrad_edu.operations.precision import as_floating, promoted
 from tinygrad_edu.primitives import activations, arithmetic, gaussian, special
 

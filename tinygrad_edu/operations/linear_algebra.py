@@ -12,10 +12,10 @@ from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.errors import require_tensor
 from tinygrad_edu.core.provenance import composite
-from tinygrad_edu.operations.comparison import where
 from tinygrad_edu.operations.creation import eye
 from tinygrad_edu.operations.flat import with_zero_slope
 from tinygrad_edu.operations.joining import cat
+from tinygrad_edu.operations.masking import where
 from tinygrad_edu.operations.matrices import matmul
 from tinygrad_edu.operations.results import Results, named
 from tinygrad_edu.primitives import decompositions

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.core.shapes import Dims, accepts_axis, as_axes, as_shape
-from tinygrad_edu.operations.comparison import where
 from tinygrad_edu.operations.flat import with_zero_slope
 from tinygrad_edu.operations.linear_algebra import require_matrix, svdvals
+from tinygrad_edu.operations.masking import where
 from tinygrad_edu.operations.reductions import as_floats, flat_at_zero_root
 
 if TYPE_CHECKING:

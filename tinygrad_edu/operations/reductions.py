@@ -12,21 +12,18 @@ from tinygrad_edu.core.base import Shape, TensorBase
 from tinygrad_edu.core.errors import require_tensor
 from tinygrad_edu.core.primitive import Primitive
 from tinygrad_edu.core.provenance import composite
-from tinygrad_edu.core.shapes import Dims, accepts_axis, as_axes, as_axis
+from tinygrad_edu.core.shapes import Dims, accepts_axis, as_axes
 from tinygrad_edu.operations.arithmetic import maximum, minimum
-from tinygrad_edu.operations.comparison import where
-from tinygrad_edu.operations.precision import as_floating
+from tinygrad_edu.operations.masking import where
 from tinygrad_edu.operations.reshaping import names_no_dims
 from tinygrad_edu.operations.results import Results, named
-from tinygrad_edu.primitives import activations, reductions
+from tinygrad_edu.primitives import reductions
 
 if TYPE_CHECKING:
     from tinygrad_edu._tensor import Tensor
 
-_HALF = dtypes.float16.numpy  # too narrow to add up in: 2048 + 1 is 2048, and 70,000 is infinite
 
-
-def _axes(input: Tensor, dim: Dims, operation: str) -> Shape:
+def axes_of(input: Tensor, dim: Dims, operation: str) -> Shape:
     require_tensor(input, operation)
     return as_axes(dim, input._array.ndim)
 
@@ -50,11 +47,9 @@ def sum(
     >>> tg.tensor([[1, 2], [3, 4]]).sum(dim=0)
     tensor([4, 6])
     """
-    axes = _axes(input, dim, "sum")
+    axes = axes_of(input, dim, "sum")
     if dtype is not None:
         return sum(input.to(dtype), dim, keepdim).to(dtype)
-    if input._array.dtype == _HALF:
-        return sum(input.float(), dim, keepdim).half()
     return apply(broadcasting.sum, input, axes, keepdim)
 
 
@@ -63,11 +58,8 @@ def mean(
     input: Tensor, dim: Dims = None, keepdim: bool = False, *, dtype: dtypes.dtype | None = None
 ) -> Tensor:
     """The average of all the elements, or of those along `dim`."""
-    axes = _axes(input, dim, "mean")
-    input = as_floats(input, dtype, "mean")
-    if input._array.dtype == _HALF:
-        return mean(input.float(), dim, keepdim).half()
-    return apply(reductions.mean, input, axes, keepdim)
+    axes = axes_of(input, dim, "mean")
+    return apply(reductions.mean, as_floats(input, dtype, "mean"), axes, keepdim)
 
 
 @accepts_axis
@@ -89,8 +81,8 @@ def var(
         dim, unbiased = None, dim
     if correction is None:
         correction = 1 if unbiased is None else int(unbiased)
-    axes = _axes(input, dim, "var")
-    if as_floats(input, None, "var")._array.dtype == _HALF:
+    axes = axes_of(input, dim, "var")
+    if as_floats(input, None, "var").dtype is dtypes.float16:
         return var(input.float(), dim, None, keepdim, correction=correction).half()
     count = math.prod(input.shape[axis] for axis in axes)
     if count <= correction:
@@ -144,7 +136,7 @@ def prod(
     """Multiply all the elements, or those along `dim`."""
     dtype = product_dtype(input, dtype)
     factors = widened(input.to(dtype))
-    axes = _axes(input, dim, "prod")
+    axes = axes_of(input, dim, "prod")
     shape = [1 if axis in axes else size for axis, size in enumerate(input.shape)]
     factors = factors.reshape(-1) if dim is None or not axes else factors.movedim(dim, 0)
     # Multiplying neighbours in pairs needs no division, so the gradient is right at a zero factor.
@@ -155,22 +147,13 @@ def prod(
     return (result.reshape(shape) if keepdim else result).to(dtype)
 
 
-@accepts_axis
-def cumsum(input: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> Tensor:
-    """The running sum along `dim`."""
-    if dtype is not None:
-        return cumsum(input.to(dtype), dim).to(dtype)
-    axis = as_axis(dim, input.ndim)
-    return apply(reductions.cumsum, input, axis) if input.ndim else cumsum(input[None], 0)[0]
-
-
 def refuse_empty(input: Tensor, axes: Shape, error: type[Exception], operation: str) -> None:
     if 0 in (input._array.shape[axis] for axis in axes):
         raise error(f"{operation} of no elements is undefined: the shape is {list(input.shape)}.")
 
 
 def _extreme(primitive: Primitive, input: Tensor, dim: Dims, keepdim: bool) -> Tensor:
-    axes = _axes(input, dim, primitive.name)
+    axes = axes_of(input, dim, primitive.name)
     error = RuntimeError if dim is None or names_no_dims(dim) else IndexError
     refuse_empty(input, axes, error, primitive.name)
     return apply(primitive, input, axes, keepdim)
@@ -189,7 +172,7 @@ def amin(input: Tensor, dim: Dims = (), keepdim: bool = False) -> Tensor:
 
 
 def _place_of(primitive: Primitive, input: Tensor, dim: int | None, keepdim: bool) -> Tensor:
-    axes = _axes(input, dim, primitive.name)
+    axes = axes_of(input, dim, primitive.name)
     refuse_empty(input, axes, IndexError, primitive.name)
     return apply(primitive, input, axes[0] if axes and dim is not None else None, keepdim)
 
@@ -276,32 +259,3 @@ def _count(mask: Tensor, dim: Dims, keepdim: bool) -> Tensor:
 
 def _truth(answer: Tensor, input: Tensor) -> Tensor:
     return answer.to(dtypes.uint8) if input.dtype is dtypes.uint8 else answer  # masks of old
-
-
-@accepts_axis
-@composite
-def logsumexp(input: Tensor, dim: Dims, keepdim: bool = False) -> Tensor:
-    """``log(sum(exp(input)))``, without overflow."""
-    input = as_floating(input, "logsumexp")
-    peak = apply(reductions.shift_for_exp, input, _axes(input, dim, "logsumexp"))
-    peak = where(peak.isinf(), 0, peak)
-    total = sum((input - peak).exp(), dim, keepdim)
-    return total.log() + peak.reshape(total.shape)
-
-
-@accepts_axis
-def softmax(input: Tensor, dim: int, dtype: dtypes.dtype | None = None) -> Tensor:
-    """Turn scores into probabilities that sum to 1 along `dim`: ``exp(x) / Σ exp(x)``.
-
-    >>> tg.tensor([1.0, 2.0, 1000.0]).softmax(dim=0)
-    tensor([0., 0., 1.])
-    """
-    axes = _axes(input, dim, "softmax")
-    return apply(activations.softmax, as_floats(input, dtype, "softmax").contiguous(), axes)
-
-
-@accepts_axis
-def log_softmax(input: Tensor, dim: int, dtype: dtypes.dtype | None = None) -> Tensor:
-    """The logarithm of `softmax`, which stays accurate where a probability would round to 0."""
-    axes = _axes(input, dim, "log_softmax")
-    return apply(activations.log_softmax, as_floats(input, dtype, "log_softmax").contiguous(), axes)

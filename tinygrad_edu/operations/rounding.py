@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.provenance import composite
-from tinygrad_edu.operations.comparison import where
+from tinygrad_edu.operations.masking import where
 from tinygrad_edu.primitives import arithmetic, special
 
 if TYPE_CHECKING:

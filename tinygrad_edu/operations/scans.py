@@ -1,4 +1,4 @@
-"""Running products and extremes along a dimension, and the steps between neighbours."""
+"""Running sums, products and extremes along a dimension, and the steps between neighbours."""
 
 from __future__ import annotations
 
@@ -6,21 +6,32 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from tinygrad_edu.core import dtypes
+from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.core.shapes import accepts_axis, as_axis
 from tinygrad_edu.operations.arithmetic import maximum, minimum, mul
-from tinygrad_edu.operations.comparison import where
 from tinygrad_edu.operations.creation import arange
 from tinygrad_edu.operations.joining import cat
+from tinygrad_edu.operations.masking import where
 from tinygrad_edu.operations.precision import as_floating
 from tinygrad_edu.operations.reductions import product_dtype, values_at, widened
 from tinygrad_edu.operations.results import Results
 from tinygrad_edu.operations.special import logaddexp
+from tinygrad_edu.primitives import reductions
 
 if TYPE_CHECKING:
     from tinygrad_edu._tensor import Tensor
 
     Combine = Callable[[Tensor, Tensor], Tensor]
+
+
+@accepts_axis
+def cumsum(input: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> Tensor:
+    """The running sum along `dim`."""
+    if dtype is not None:
+        return cumsum(input.to(dtype), dim).to(dtype)
+    axis = as_axis(dim, input.ndim)
+    return apply(reductions.cumsum, input, axis) if input.ndim else cumsum(input[None], 0)[0]
 
 
 def _scan(input: Tensor, dim: int, combine: Combine) -> Tensor:

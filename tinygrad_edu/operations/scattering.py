@@ -11,9 +11,9 @@ from tinygrad_edu.core.base import TensorBase
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.core.shapes import accepts_axis, as_axis
 from tinygrad_edu.operations.arithmetic import Operand
-from tinygrad_edu.operations.comparison import require_mask, where
 from tinygrad_edu.operations.flat import with_zero_slope
 from tinygrad_edu.operations.indexing import along_dim, at_axis, checked_positions, parse_subscript
+from tinygrad_edu.operations.masking import require_mask, where
 from tinygrad_edu.operations.precision import scaled
 from tinygrad_edu.operations.reshaping import atleast_1d
 from tinygrad_edu.primitives import indexing

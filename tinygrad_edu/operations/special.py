@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.operations.arithmetic import Operand, pow
-from tinygrad_edu.operations.comparison import where
 from tinygrad_edu.operations.elementwise import log
+from tinygrad_edu.operations.masking import where
 from tinygrad_edu.operations.precision import as_floating, promoted
 from tinygrad_edu.primitives import activations, special
 

@@ -10,8 +10,8 @@ from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.core.shapes import Dims, accepts_axis, as_axis
 from tinygrad_edu.operations.arithmetic import Operand, lerp
-from tinygrad_edu.operations.comparison import where
 from tinygrad_edu.operations.creation import as_tensor
+from tinygrad_edu.operations.masking import where
 from tinygrad_edu.operations.precision import as_floating
 from tinygrad_edu.operations.reductions import as_floats, refuse_empty, values_at
 from tinygrad_edu.operations.results import Results, named

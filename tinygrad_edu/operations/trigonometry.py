@@ -6,7 +6,7 @@ import math
 from typing import TYPE_CHECKING
 
 from tinygrad_edu.core.apply import apply
-from tinygrad_edu.operations.comparison import where
+from tinygrad_edu.operations.masking import where
 from tinygrad_edu.operations.precision import in_float64
 from tinygrad_edu.primitives import special
 

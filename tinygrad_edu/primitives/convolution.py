@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 
+import numpy as np
+
 from tinygrad_edu.core.base import Array, Shape, Value
 from tinygrad_edu.core.broadcasting import sum
 from tinygrad_edu.core.primitive import primitive
@@ -52,9 +54,11 @@ def _(grad: Value) -> Value:
 
 
 @primitive()
-def winners(patches: Array) -> Value:
-    """Marks the largest pixel of each patch: the first, if several tie."""
+def winners(patches: Array, window: Window, size: Shape) -> Value:
+    """Marks the largest pixel of each patch: the first, if several tie, but never the padding."""
     marks = ~(patches < patches.max(1, keepdims=True))
+    if window.padded(size) != size:
+        marks &= unfold(np.ones((1, 1, *size), bool), window, False)
     still_open = ~marks[:, 0]
     for pixel in range(1, patches.shape[1]):
         marks[:, pixel] &= still_open
@@ -71,4 +75,5 @@ def max_pool2d(x: Value, window: Window, lowest: float) -> Value:
 
 @max_pool2d.rule("x", formula="{grad} at the largest pixel of each window, and 0 elsewhere")
 def _(grad: Value, patches: Value, x_shape: Shape, window: Window) -> Value:
-    return fold(keep(batch_last(grad)[:, None], winners(patches)), window, x_shape[2:])
+    size = x_shape[2:]
+    return fold(keep(batch_last(grad)[:, None], winners(patches, window, size)), window, size)

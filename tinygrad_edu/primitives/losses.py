@@ -14,6 +14,7 @@ from tinygrad_edu.core.primitive import primitive
 from tinygrad_edu.core.promotion import floating
 from tinygrad_edu.primitives.activations import log_softmax, sigmoid, softplus
 from tinygrad_edu.primitives.arithmetic import abs, exp, log, log1p, sign
+from tinygrad_edu.primitives.reductions import mean, widened
 from tinygrad_edu.primitives.selection import keep, maximum
 
 _LOG_FLOOR = -100  # PyTorch's: a probability of exactly 0 gives a large loss, not an infinite one
@@ -26,13 +27,13 @@ def _promote_pair(values: list[Any]) -> list[Any]:
 def _reduce(losses: Value, reduction: str) -> Value:
     if reduction == "none":
         return losses
-    total = sum(losses, tuple(range(losses.ndim)), False)
-    return total / math.prod(losses.shape) if reduction == "mean" else total
+    axes = tuple(range(losses.ndim))
+    return mean.forward(losses, axes, False) if reduction == "mean" else sum(losses, axes, False)
 
 
 def _share(grad: Value, shape: Shape, reduction: str) -> Value:
     """The gradient of each single loss."""
-    return grad / math.prod(shape) if reduction == "mean" else grad
+    return widened(grad) / math.prod(shape) if reduction == "mean" else grad
 
 
 @primitive(promote=_promote_pair, fused=True)

@@ -3,29 +3,40 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
-from tinygrad_edu.core.base import Array, Shape, Value
-from tinygrad_edu.core.broadcasting import broadcast, restore_axes, sum
+from tinygrad_edu.core.base import Array, Shape, Value, raw
+from tinygrad_edu.core.broadcasting import broadcast, cast, restore_axes, sum
 from tinygrad_edu.core.constants import row_starts
 from tinygrad_edu.core.primitive import primitive
 from tinygrad_edu.primitives.movement import flip
 from tinygrad_edu.primitives.selection import keep
 
+_HALF, _FLOAT = np.dtype(np.float16), np.dtype(np.float32)
 
+
+def widened(x: Value) -> Value:
+    """float16 ends at 65,504, which a sum or a count soon passes."""
+    return cast(x, _FLOAT) if raw(x).dtype is _HALF else x
+
+
+@lru_cache(maxsize=64)
 def _count(shape: Shape, axes: Shape) -> int:
     return math.prod(shape[axis] for axis in axes)
 
 
 @primitive(fused=True)
 def mean(x: Value, axes: Shape, keepdim: bool) -> Value:
-    return sum(x, axes, keepdim) / _count(x.shape, axes)
+    wide = widened(x)
+    average = sum(wide, axes, keepdim) / _count(x.shape, axes)
+    return average if wide is x else cast(average, _HALF)
 
 
 @mean.rule("x", formula="{grad} / {count}, copied to every element that was averaged")
 def _(grad: Value, x_shape: Shape, axes: Shape) -> Value:
-    return broadcast(restore_axes(grad / _count(x_shape, axes), x_shape, axes), x_shape)
+    return broadcast(restore_axes(widened(grad) / _count(x_shape, axes), x_shape, axes), x_shape)
 
 
 @primitive(name="max")

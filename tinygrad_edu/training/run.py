@@ -122,7 +122,7 @@ class Run:
             for name, value in scores.items():
                 curves.setdefault(name, []).append(value)
         self._check_growth(has_ended=False)
-        self._step_scheduler(val[self.monitor] if val else loss)
+        self._step_scheduler((val or train | {"loss": loss})[self.monitor])
 
     def _train(self) -> float:
         stream, quiet = using_generator(self.generator), holding_back(self.troubles)

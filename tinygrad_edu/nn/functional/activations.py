@@ -10,10 +10,10 @@ from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.errors import in_layer, require_tensor
 from tinygrad_edu.core.grad_mode import no_grad
 from tinygrad_edu.nn.functional.checks import layer, warn
-from tinygrad_edu.operations import reductions
-from tinygrad_edu.operations.comparison import where
+from tinygrad_edu.operations import softmaxes
 from tinygrad_edu.operations.creation import arange
 from tinygrad_edu.operations.inplace import in_place
+from tinygrad_edu.operations.masking import where
 from tinygrad_edu.operations.sampling import rand
 from tinygrad_edu.primitives import activations, gaussian
 
@@ -232,14 +232,14 @@ def softmax(
     input: Tensor, dim: int | None = None, _stacklevel: int = 3, dtype: dtypes.dtype | None = None
 ) -> Tensor:
     """Turn scores into probabilities that sum to 1 along `dim`."""
-    return reductions.softmax(input, _class_dim(input, dim), dtype)
+    return softmaxes.softmax(input, _class_dim(input, dim), dtype)
 
 
 def log_softmax(
     input: Tensor, dim: int | None = None, _stacklevel: int = 3, dtype: dtypes.dtype | None = None
 ) -> Tensor:
     """Turn scores into log-probabilities along `dim`."""
-    return reductions.log_softmax(input, _class_dim(input, dim), dtype)
+    return softmaxes.log_softmax(input, _class_dim(input, dim), dtype)
 
 
 @layer

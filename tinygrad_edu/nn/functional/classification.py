@@ -9,7 +9,7 @@ from tinygrad_edu.core.primitive import Primitive
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.nn.functional.activations import logsigmoid
 from tinygrad_edu.nn.functional.reduction import choose_reduction, reduce_losses
-from tinygrad_edu.operations.comparison import where
+from tinygrad_edu.operations.masking import where
 from tinygrad_edu.primitives import losses
 from tinygrad_edu.primitives.selection import check_range
 

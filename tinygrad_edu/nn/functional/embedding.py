@@ -9,7 +9,7 @@ from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.errors import in_layer
 from tinygrad_edu.core.grad_mode import no_grad
 from tinygrad_edu.nn.functional.checks import layer
-from tinygrad_edu.operations.comparison import where
+from tinygrad_edu.operations.masking import where
 from tinygrad_edu.primitives import losses
 from tinygrad_edu.primitives.indexing import INDEX, index, scatter_add
 from tinygrad_edu.primitives.selection import check_range

@@ -11,9 +11,9 @@ from tinygrad_edu.nn.functional.checks import layer, require_layout
 from tinygrad_edu.nn.functional.padding import pad
 from tinygrad_edu.nn.functional.reduction import choose_reduction, reduce_losses
 from tinygrad_edu.nn.utils.rnn import pad_sequence
-from tinygrad_edu.operations.comparison import where
 from tinygrad_edu.operations.creation import arange, as_tensor
 from tinygrad_edu.operations.joining import stack
+from tinygrad_edu.operations.masking import where
 
 _IMPOSSIBLE = -1e30  # stands for log 0, whose gradient would be NaN
 

@@ -10,8 +10,8 @@ from tinygrad_edu.nn.functional.activations import logsigmoid
 from tinygrad_edu.nn.functional.checks import layer
 from tinygrad_edu.nn.functional.distances import pairwise_distance
 from tinygrad_edu.nn.functional.reduction import choose_reduction, reduce_losses
-from tinygrad_edu.operations.comparison import where
 from tinygrad_edu.operations.creation import arange
+from tinygrad_edu.operations.masking import where
 
 
 def _require_same_dims(name: str, *tensors: Tensor) -> None:

@@ -88,7 +88,8 @@ def max_pool2d(
     if not return_indices:
         return out
     places = unfold(arange(math.prod(size)).view(1, 1, *size), window, 0)
-    return out, batch_first((places * convolution.winners(unfold(input, window, lowest))).sum(1))
+    marks = convolution.winners(unfold(input, window, lowest), window, size)
+    return out, batch_first((places * marks).sum(1))
 
 
 @layer

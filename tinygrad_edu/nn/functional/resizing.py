@@ -17,9 +17,9 @@ from tinygrad_edu.core.errors import in_layer
 from tinygrad_edu.core.shapes import Sizes
 from tinygrad_edu.nn.functional.checks import layer, warn
 from tinygrad_edu.nn.functional.windows import each_side
-from tinygrad_edu.operations.comparison import where
 from tinygrad_edu.operations.creation import from_numpy
 from tinygrad_edu.operations.joining import stack
+from tinygrad_edu.operations.masking import where
 from tinygrad_edu.operations.properties import contiguous_format
 
 _SMOOTH_MODES = {"linear": 3, "bilinear": 4, "bicubic": 4, "trilinear": 5}  # and the input's ndim
