@@ -3,19 +3,7 @@
 import pytest
 
 import tinygrad_edu as tg
-from tinygrad_edu.core.events import current_tracer
 from tinygrad_edu.utils.data import DataLoader, Subset, TensorDataset, random_split
-
-
-class Operations:
-    def __init__(self):
-        self.names = []
-
-    def computed(self, primitive, args, result):
-        self.names.append(primitive.name)
-
-    def read(self, tensor):
-        pass
 
 
 def squares(kind=TensorDataset):
@@ -30,15 +18,9 @@ def squares(kind=TensorDataset):
         lambda data: Subset(Subset(data, tg.arange(5, 20)), range(10)),
     ],
 )
-def test_a_shuffled_batch_takes_one_indexing_a_tensor(choose):
-    batches = iter(DataLoader(choose(squares()), batch_size=8, shuffle=True))
-    operations = Operations()
-    token = current_tracer.set(operations)
-    try:
-        x, y = next(batches)
-    finally:
-        current_tracer.reset(token)
-    assert operations.names == ["index", "index"]
+def test_a_shuffled_batch_is_not_read_sample_by_sample(choose, monkeypatch):
+    monkeypatch.setattr(TensorDataset, "__getitem__", lambda *_: pytest.fail("one by one"))
+    x, y = next(iter(DataLoader(choose(squares()), batch_size=8, shuffle=True)))
     assert len(set(x.tolist())) == 8 and tg.equal(x**2, y)
 
 
@@ -63,3 +45,9 @@ def test_changing_a_batch_leaves_the_data_set_alone():
 def test_samples_of_different_shapes_are_named():
     with pytest.raises(RuntimeError, match=r"\[2\] and \[3\].*collate_fn"):
         next(iter(DataLoader([tg.ones(3), tg.ones(2)], 2)))
+
+
+def test_a_gradient_passes_back_through_a_batch():
+    data = tg.ones(3, requires_grad=True)
+    next(iter(DataLoader(TensorDataset(data), 2)))[0].sum().backward()
+    assert data.grad.tolist() == [1, 1, 0]

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import cycle
 from typing import Any, Generic
 
 import numpy as np
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core.apply import apply
+from tinygrad_edu.core.base import wrap
 from tinygrad_edu.core.generator import (
     Generator,
     current_generator,
@@ -108,28 +109,40 @@ class DataLoader(Generic[Sample]):
         if not (carries_over and self._streams):
             seed = draw_seed(self.generator)  # PyTorch draws it even if it has no workers
             self._streams = [Generator().manual_seed(seed + i) for i in range(self.num_workers)]
+        fetch = self._fetcher(self.dataset)
         if self._streams:
-            return map(self._fetch_with, order, cycle(self._streams))
-        return map(self._fetch, order)
+            return map(partial(_drawing_from, fetch), cycle(self._streams), order)
+        return map(fetch, order)
 
-    def _fetch_with(self, positions: Any, stream: Generator) -> Any:
-        with using_generator(stream):
-            return self._fetch(positions)
-
-    def _fetch(self, positions: Any) -> Any:
-        dataset = self.dataset
+    def _fetcher(self, dataset: Any) -> Callable[[Any], Any]:
+        """A function from what the sampler yields to a batch."""
+        collate = self.collate_fn
         if isinstance(dataset, IterableDataset):
-            return self.collate_fn(positions)
+            return collate
         if self.batch_sampler is None:
-            return self.collate_fn(dataset[positions])
-        while _reads_as(dataset, Subset):
-            positions, dataset = _look_up(dataset.indices, positions), dataset.dataset
-        if self.collate_fn is default_collate and _reads_as(dataset, TensorDataset):
-            rows = np.array(positions)  # all at once, which is far faster than one by one
-            return [apply(index, tensor, (INDEX,), rows) for tensor in dataset.tensors]
+            return lambda position: collate(dataset[position])
+        if _reads_as(dataset, Subset):
+            fetch = self._fetcher(dataset.dataset)
+            return lambda positions: fetch(_look_up(dataset.indices, positions))
+        if collate is default_collate and _reads_as(dataset, TensorDataset):
+            return partial(_rows_of, dataset)
         if fetch_many := getattr(dataset, "__getitems__", None):
-            return self.collate_fn(fetch_many(positions))
-        return self.collate_fn([dataset[position] for position in positions])
+            return lambda positions: collate(fetch_many(positions))
+        return lambda positions: collate([dataset[position] for position in positions])
+
+
+def _drawing_from(fetch: Callable[[Any], Any], stream: Generator, positions: Any) -> Any:
+    with using_generator(stream):
+        return fetch(positions)
+
+
+def _rows_of(dataset: TensorDataset, positions: Any) -> list[Tensor]:
+    """All at once, which is far faster than one by one. Plain data has no graph to join."""
+    rows = np.array(positions)
+    return [
+        tensor[rows] if tensor.requires_grad else wrap(index.forward(tensor._array, (INDEX,), rows))
+        for tensor in dataset.tensors
+    ]
 
 
 def _reads_as(dataset: Any, kind: Any) -> bool:
