@@ -53,6 +53,7 @@ FAULTS = {
         ("codegen/native.py", "if data[:32] == _checksum(path, data[32:]) else None", "if data else None"),
         ("codegen/splitting.py", '"add", [mine, theirs]', '"add", [mine, mine]'),
         ("codegen/splitting.py", "cuts = later, ((0, 1),) * len(shape)", "cuts = later, later"),
+        ("codegen/splitting.py", "(), (), int, overlap)", "(), (), int, overlap - 1)"),
         ("codegen/widening.py", "> LONG_SUM *", "> 1000 * LONG_SUM *"),
         ("codegen/products.py", "apart(a_row, inner)", "a_row"),
         ("training/compiled.py", "else range(first, steps):", "else range(steps):"),

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import random
 import tempfile
 import warnings
 
@@ -162,8 +163,11 @@ def cases(seed):
         yield fits(
             f"compiled fit {name}", sizes, 32, 1000, EPOCHS, True, jax_scan, peer="JAX", target=2
         )
-    name, options = "compiled fit 784-256-128-10, batch 64", {"peer": "JAX", "target": 1.5}
-    yield fits(name, [784, 256, 128, 10], 64, 200, 8, True, jax_scan, **options)
+    choose = random.Random(seed).randint
+    drawn = [choose(600, 900), choose(200, 320), choose(80, 160), 10]
+    for sizes in ([784, 256, 128, 10], drawn):
+        name = f"compiled fit {'-'.join(map(str, sizes))}{'*' * (sizes is drawn)}, batch 64"
+        yield fits(name, sizes, 64, 200, 8, True, jax_scan, peer="JAX", target=1.5)
     yield fits("plain fit 64-128-10", [64, 128, 10], 32, 50, 10, False, torch_loop)
     options = {"peer": "scikit-learn", "tolerance": 0.03}
     yield Case(

@@ -115,7 +115,8 @@ def split_runs(monkeypatch):
     """Has even a small step split, and lists the runs that took two threads."""
     runs, run_both = [], team.Team._run_both
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
-    monkeypatch.setattr(splitting, "_WORTH_SHARING", 1)
+    monkeypatch.setattr(splitting, "_LEAST_IN_A_STEP", 1)
+    monkeypatch.setattr(splitting, "_LEAST_IN_AN_EPOCH", 1)
     monkeypatch.setattr(step_tracing, "_remembered", {})
     monkeypatch.setattr(team.Team, "_run_both", lambda *args: runs.append(1) or run_both(*args))
     return runs
@@ -137,7 +138,7 @@ def test_a_random_model_trains_alike_both_ways(seed, plain_steps):
 
 @pytest.mark.parametrize("seed", [seed for seed in range(MODELS + 1) if seed % 3 != 2])
 def test_a_random_model_trains_alike_on_two_threads(seed, plain_steps, split_runs):
-    assert_random_runs_alike(seed, plain_steps, lambda width: 32 + 2 * width)
+    assert_random_runs_alike(seed, plain_steps, lambda width: 32 + width)
     assert split_runs
 
 
@@ -169,9 +170,17 @@ def test_one_piece_of_code_serves_other_rates_seeds_and_row_counts(plain_steps):
         assert assert_alike(**options).source == first.source
 
 
+def test_only_a_large_step_of_a_long_epoch_is_split(monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    X = np.random.default_rng(0).normal(size=(3000, 300))
+    for rows, is_split in [(3000, True), (600, False)]:
+        data, make = (X[:rows], np.arange(rows) % 2), lambda: tg.models.MLP(300, [200], 2)
+        assert ("swap(" in assert_alike(make=make, data=data, batch_size=64).source) == is_split
+
+
 def test_a_deep_model_is_split_at_every_other_layer(split_runs):
-    trainer = assert_alike(make=lambda: tg.models.MLP(2, [40, 34, 50, 36], 2, dropout=0.2))
-    assert "[20, 2] = input" in trainer.program and "[25, 34] = input" in trainer.program
+    trainer = assert_alike(make=lambda: tg.models.MLP(2, [39, 34, 50, 36], 2, dropout=0.2))
+    assert "[24, 2] = input" in trainer.program and "[32, 34] = input" in trainer.program
 
 
 @pytest.mark.parametrize("layer", [nn.Softmax(1), Skip(nn.Linear(34, 34)), nn.GLU()])
@@ -195,7 +204,7 @@ def test_large_products_go_to_blas():
     assert (
         "blas_product"
         in assert_alike(
-            make=lambda: tg.models.MLP(300, [200, 200], 2), data=data, batch_size=512
+            make=lambda: tg.models.MLP(300, [400, 400], 2), data=data, batch_size=1024
         ).source
     )
 

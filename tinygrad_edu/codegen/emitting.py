@@ -28,7 +28,7 @@ FIXED_PARAMETERS = [
 ]
 DONE = -1
 _COMBINE = {"sum": "{0} + {1}", "amax": "larger({0}, {1})", "amin": "smaller({0}, {1})"}
-_BLAS_FROM = 30_000_000  # multiplications, at the batch size that is planned for
+_BLAS_FROM = 100_000_000  # multiplications, at the batch size that is planned for
 
 
 def suits_blas(op: Op, n: int) -> bool:

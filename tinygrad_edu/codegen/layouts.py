@@ -11,6 +11,7 @@ from tinygrad_edu.codegen.scalars import ELEMENTWISE
 from tinygrad_edu.core.base import Shape
 from tinygrad_edu.core.shapes import squeezed
 
+_FEW_OUTPUTS = 16  # along fewer, the gradient of a weight would leave its vectors part empty
 _DENSE = ("call", "random", "swap")  # these always give their result by rows
 
 
@@ -108,4 +109,5 @@ def _weights_to_transpose(program: Program) -> set[Op]:
         op.args[1] for op in program.ops if op.name == "matmul" and op.args[1].name == "permute"
     ]
     weights = {op.args[0] for op in turned if op.args[0].name == "input" and op.size < N // 2}
+    weights = {op for op in weights if op.shape[0] >= _FEW_OUTPUTS}
     return weights.union(*(group for group in connected(links) if weights.intersection(group)))

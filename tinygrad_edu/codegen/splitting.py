@@ -7,24 +7,27 @@ A sum along the axis is then only half a sum, and the threads swap those. The re
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import TypeAlias
 
 from tinygrad_edu.codegen.program import N, Op, Program, connected, multiplications
 from tinygrad_edu.codegen.scalars import ELEMENTWISE
+from tinygrad_edu.core.base import Shape
 from tinygrad_edu.core.shapes import squeezed
 
 SECOND_HALF = ("half",)
 """The key of the input that tells a thread which of the two it is."""
 
-_NARROWEST = 32  # units
-_WORTH_SHARING = 3_000_000  # multiplications in a step. With fewer, the swaps take the gain.
+_NARROWEST, _VECTOR = 32, 8  # units
+# Multiplications. With fewer, waiting for a swap, or waking the threads, takes the gain.
+_LEAST_IN_A_STEP, _LEAST_IN_AN_EPOCH = 3e6, 2e8
 
 Axis: TypeAlias = tuple[Op, int] | None
 """An axis of a value. Those that are tied to None have to stay whole."""
 
 
-def choose_axes(program: Program, batch_size: int) -> dict[Op, int]:
+def choose_axes(program: Program, batch_size: int, steps: int) -> dict[Op, int]:
     """The values to halve, each with its axis. The layers with the most work have first choice."""
     if any(op.name == "call" for op in program.ops):
         return {}
@@ -33,8 +36,9 @@ def choose_axes(program: Program, batch_size: int) -> dict[Op, int]:
         return sum(multiplications(op, batch_size) for op in program.ops if _touches(op, layer))
 
     chosen: dict[Op, int] = {}
+    least = max(_LEAST_IN_A_STEP, _LEAST_IN_AN_EPOCH / steps)
     for layer in sorted(_layers(program), key=work, reverse=True):
-        if work(layer) >= _WORTH_SHARING and chosen.keys().isdisjoint(layer):
+        if work(layer) >= least and chosen.keys().isdisjoint(layer):
             chosen |= layer
     return chosen
 
@@ -51,7 +55,7 @@ def _layers(program: Program) -> Iterator[dict[Op, int]]:
         layer = dict(axis for axis in group if axis is not None)
         width = next(op.shape[axis] for op, axis in layer.items())
         # The lengths differ if None is among them, or if one value has two of the axes.
-        if len(layer) == len(group) and _NARROWEST <= width < N // 2 and width % 2 == 0:
+        if len(layer) == len(group) and _NARROWEST <= width < N // 2:
             yield layer
 
 
@@ -90,18 +94,41 @@ def halve(program: Program, axes: dict[Op, int]) -> Program:
     half, new = Program(), dict[Op, Op]()
     is_second = half.add("input", (), (), bool, SECOND_HALF)
     for op in program.ops:
-        shape = tuple(size // 2 if i == axes.get(op) else size for i, size in enumerate(op.shape))
-        if op.name == "random" and op in axes:  # both draw all, so that the masks stay the same
-            draws = half.add("random", (), op.shape, op.dtype)
-            later = tuple((whole - size, 1) for whole, size in zip(op.shape, shape, strict=True))
-            cuts = later, ((0, 1),) * len(shape)
-            parts = [half.add("slice", [draws], shape, op.dtype, cut) for cut in cuts]
-            new[op] = half.add("where", [is_second, *parts], shape, op.dtype)
-            continue
-        new[op] = mine = half.add(op.name, map(new.get, op.args), shape, op.dtype, op.option)
-        if op not in axes and _touches(op, axes):  # the axis has been summed away
+        shape = tuple(_half_of(n) if i == axes.get(op) else n for i, n in enumerate(op.shape))
+        args = [new[arg] for arg in op.args]
+        if op.name == "random" and op in axes:
+            new[op] = _own_draws(half, op, shape, is_second)
+        elif op not in axes and _touches(op, axes):  # the axis is summed away
+            terms, axis = op.args[0], axes[op.args[0]]
+            if overlap := 2 * args[0].shape[axis] - terms.shape[axis]:
+                args[0] = _counted_once(half, args[0], axis, overlap, is_second)
+            mine = half.add(op.name, args, shape, op.dtype)
             theirs = half.add("swap", [mine], shape, op.dtype)
             new[op] = half.add("add", [mine, theirs], shape, op.dtype)
+        else:
+            new[op] = half.add(op.name, args, shape, op.dtype, op.option)
     half.writes = {new[old]: new[value] for old, value in program.writes.items()}
     half.loss = program.loss and new[program.loss]
     return half
+
+
+def _half_of(units: int) -> int:
+    """Rounded up to whole vectors, which load faster. Both threads then hold the middle units."""
+    return math.ceil(units / 2 / _VECTOR) * _VECTOR
+
+
+def _own_draws(half: Program, op: Op, shape: Shape, is_second: Op) -> Op:
+    """Both threads draw for all the units, so that dropout's masks stay the plain Trainer's."""
+    draws = half.add("random", (), op.shape, op.dtype)
+    later = tuple((whole - size, 1) for whole, size in zip(op.shape, shape, strict=True))
+    cuts = later, ((0, 1),) * len(shape)
+    parts = [half.add("slice", [draws], shape, op.dtype, cut) for cut in cuts]
+    return half.add("where", [is_second, *parts], shape, op.dtype)
+
+
+def _counted_once(half: Program, terms: Op, axis: int, overlap: int, is_second: Op) -> Op:
+    """The second thread leaves out its first units, which are the other's last."""
+    line = tuple(size if other == axis else 1 for other, size in enumerate(terms.shape))
+    first = half.add("keep", [half.add("number", (), (), int, overlap), is_second], (), int)
+    counts = half.add("le", [first, half.add("positions", (), line, int, axis)], line, bool)
+    return half.add("keep", [terms, counts], terms.shape, terms.dtype)

@@ -16,6 +16,7 @@ from tinygrad_edu.codegen.machine import Machine
 from tinygrad_edu.codegen.splitting import SECOND_HALF
 from tinygrad_edu.core.base import Array
 from tinygrad_edu.core.generator import Generator, current_generator
+from tinygrad_edu.operations.indexing import at_axis
 
 if sys.platform == "win32":
     _give_way = ctypes.windll.kernel32.SwitchToThread
@@ -46,13 +47,16 @@ class Team:
     def store(self, tensors: Mapping[Any, Tensor]) -> None:
         """Write back what the steps have changed."""
         for key in self.compiled.updated:
-            for number, machine in enumerate(self.machines):
-                self._share(tensors, key, number)[...] = machine.inputs[key]
+            for number in reversed(range(len(self.machines))):  # what both hold, the first decides
+                self._share(tensors, key, number)[...] = self.machines[number].inputs[key]
             tensors[key]._version.mark_written(None)
 
-    def _share(self, tensors: Mapping[Any, Tensor], key: Any, number: int) -> Array:
+    def _share(self, tensors: Mapping[Any, Tensor], key: Any, number: int) -> Any:
         array, axis = tensors[key]._array, self.compiled.halved.get(key)
-        return array if axis is None else np.split(array, 2, axis)[number]
+        if axis is None:
+            return array
+        size = self.machines[number].inputs[key].shape[axis]
+        return array[at_axis(axis, slice(-size, None) if number else slice(size))]
 
     def run(self, *steps: Any) -> Array | None:
         """As `Machine.run`, with the current generator."""

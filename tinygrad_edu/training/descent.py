@@ -48,7 +48,7 @@ class Descent:
         """Take the steps, and return the loss summed over the rows, and how many those were."""
         total, rows, summed = 0.0, 0, is_summed(self.loss)
         for inputs, targets in batches:
-            if not summed and not weight_of(self.loss, targets._array):
+            if not weight_of(self.loss, targets._array):
                 continue  # no label counts, so the mean loss would be 0 / 0
             size = len(targets._array)
             total += self.step(inputs, targets) * (1 if summed else size)

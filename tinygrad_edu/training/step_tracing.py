@@ -81,7 +81,7 @@ def compile_step(descent: Descent, rows: Rows) -> Compiled:
     try:
         traces = [_trace(descent, rows, size, 0)]
         # Our own modules hold no surprises, so for them one trace tells which program it will be.
-        key = (traces[0].signature(), max(batches)) if descent.is_all_ours() else None
+        key = (traces[0].signature(), max(batches), len(batches)) if descent.is_all_ours() else None
         if known := _remembered.get(key):
             return known
         traces += [_trace(descent, rows, size, turn) for turn, size in enumerate(sizes[1:], 1)]
@@ -95,7 +95,7 @@ def compile_step(descent: Descent, rows: Rows) -> Compiled:
             "a second trace differs from the first: `forward` changes an attribute, such as a "
             "counter, or draws from Python's or NumPy's random numbers"
         )
-    compiled = Compiled(traces, sizes, max(batches))
+    compiled = Compiled(traces, sizes, batches)
     if len(_remembered) >= _MOST_REMEMBERED:
         _remembered.clear()
     if key is not None:
