@@ -10,6 +10,8 @@ from tests.parity.table import assert_same, outcome
 NAN_MATRIX = "torch.tensor([[np.nan, 1], [1, 1]])"
 
 AS_IN_PYTORCH = [
+    # A result that no rule reads may be overwritten.
+    "a = x(1).requires_grad_(); h, c = nn.LSTMCell(1, 1)(a); h.add_(c.neg_()).backward(); a.grad",
     # A NumPy integer is a number like any other.
     "x(2, 3).max(np.int64(1)).values, x(2, 3).amax(np.int64(1)), x(2, 3).roll(1, np.int64(1))",
     "nn.MaxPool2d(np.int64(2))(x(1, 4, 4))",
@@ -92,3 +94,9 @@ def test_half_floats_can_be_counted_past_their_own_limit():
 def test_sinc_curves_at_zero():
     curvature = tg.autograd.functional.hessian(tg.sinc, tg.tensor(0.0))
     assert curvature.item() == pytest.approx(-(math.pi**2) / 3)
+
+
+def test_erf_in_float32_is_right_to_its_last_digits_and_stays_within_one():
+    x = tg.cat([tg.linspace(-6, 6, 20000), tg.tensor([1e-30, math.inf, -math.inf])])
+    assert tg.allclose(x.erf(), x.double().erf().float(), rtol=5e-7, atol=0)
+    assert x.erf().abs().max() == 1 and x.erf()[-2:].tolist() == [1, -1]

@@ -70,7 +70,7 @@ def _formula(edge: StepEdge) -> str:
 
 def _arithmetic(edge: StepEdge) -> str:
     """The part of a formula into which numbers can be put. The rest says in words where they go."""
-    start = re.split(", (?=[a-z])", _formula(edge))[0]
+    start = re.split(", (?=[a-z]{2})", _formula(edge))[0]
     return "{grad}" if re.search(r"\b(the|at|of)\b", start) else start
 
 

@@ -14,7 +14,7 @@ from tinygrad_edu.primitives.indexing import scatter_add
 from tinygrad_edu.primitives.movement import cat, clone
 
 
-@primitive(fused=True, keeps="gates")
+@primitive(notation="f · {c} + i · g, by the gates of {scores}", fused=True, keeps="gates")
 def lstm_memory(scores: Value, c: Value) -> Value:
     """The new memory, ``f · c + i · g``."""
     by_gate = clone(scores.reshape(len(c), 4, c.shape[1]).swapaxes(0, 1)[:3], "C")
@@ -35,7 +35,7 @@ def _(grad: Value, gates: Value, c: Value) -> Value:
     return cat(1, (0, size, 2 * size, 3 * size, 4 * size), *parts)
 
 
-@primitive(fused=True, keeps="factors")
+@primitive(notation="o · tanh({c}), by the gates of {scores}", fused=True, keeps="factors")
 def lstm_output(scores: Value, c: Value) -> Value:
     """The new h, ``o · tanh(c)``."""
     o, squashed = sigmoid(scores[:, 3 * c.shape[1] :]), tanh(c)
@@ -43,12 +43,13 @@ def lstm_output(scores: Value, c: Value) -> Value:
 
 
 @lstm_output.rule("c", formula="{grad} · o · (1 − tanh²({c}))")
-def _(grad: Value, factors: Value, out: Value) -> Value:
-    return grad * (factors[0] - out * factors[1])
+def _(grad: Value, factors: Value) -> Value:
+    o, squashed = factors[0], factors[1]
+    return grad * o * (1 - squashed * squashed)
 
 
-@lstm_output.rule("scores", formula="{grad} · [0, 0, 0, {out} · (1 − o)]")
-def _(grad: Value, factors: Value, out: Value) -> Value:
-    rows, size = out.shape
+@lstm_output.rule("scores", formula="{grad} · [0, 0, 0, tanh({c}) · o(1 − o)]")
+def _(grad: Value, factors: Value) -> Value:
+    o, squashed, (rows, size) = factors[0], factors[1], grad.shape
     last_quarter = ..., slice(3 * size, None)
-    return scatter_add(grad * out * (1 - factors[0]), (rows, 4 * size), last_quarter)
+    return scatter_add(grad * squashed * o * (1 - o), (rows, 4 * size), last_quarter)

@@ -38,8 +38,7 @@ class _Cell(Recurrent):
             state = tuple(part[0] for part in rows)
         else:
             state = run_step(self.mode, input, state, self._weights())
-        # An LSTM's h and c are views of one tensor, and a view cannot be detached in place.
-        return tuple(part.clone() for part in state) if self.mode == "LSTM" else state[0]
+        return state if self.mode == "LSTM" else state[0]
 
     def extra_repr(self) -> str:
         sizes = f"{self.input_size}, {self.hidden_size}"
