@@ -4,6 +4,7 @@ import copy
 import functools
 import os
 import random
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -220,6 +221,17 @@ def test_a_huge_batch_of_one_column_keeps_its_digits(norm):
     )
 
 
+def test_a_long_product_with_a_vector_goes_to_blas():
+    X = np.random.default_rng(0).normal(3, 1, (5000, 2))
+    trainer = assert_alike(
+        make=lambda: nn.Sequential(nn.Linear(2, 1), nn.Flatten(0)),
+        data=(X, X[:, 0]),
+        loss=nn.MSELoss(),
+        **{"lr": 0.003, "batch_size": None, "max_epochs": 6, "validation_split": 0},
+    )
+    assert "blas_product" in trainer.source
+
+
 def test_a_primitive_with_no_loop_of_its_own_runs_in_numpy(plain_steps):
     def make():
         return nn.Sequential(nn.Conv2d(1, 2, 2), nn.MaxPool2d(2), nn.Flatten(), nn.Linear(2, 2))
@@ -279,6 +291,121 @@ def test_ctrl_c_keeps_the_best_weights(monkeypatch):
     assert stopped.history.interrupted and np.array_equal(
         weights(stopped.model), weights(expected.model)
     )
+
+
+def test_ctrl_c_is_not_lost_on_the_way_into_numpy(monkeypatch):
+    call_numpy, calls = Machine._call_numpy, []
+
+    def interrupted(*args):
+        calls.append(1)
+        if len(calls) == 2:
+            signal.raise_signal(signal.SIGINT)
+        return call_numpy(*args)
+
+    monkeypatch.setattr(Machine, "_call_numpy", interrupted)
+    assert fit(True, lambda: Then(lambda out: out.flip(1))).history.interrupted
+
+
+class Then(nn.Linear):
+    def __init__(self, function):
+        super().__init__(2, 2)
+        self.function = function
+
+    def forward(self, x):
+        return self.function(super().forward(x))
+
+
+@pytest.mark.parametrize(
+    "rows, function",
+    [
+        (17, lambda out: out - out.mean(0) if len(out) > 1 else out),
+        (18, lambda out: out + out[:3].mean(0)),
+    ],
+)
+def test_other_work_on_a_batch_of_a_row_or_two_is_refused(rows, function):
+    with pytest.raises(RuntimeError, match="branch on the batch size"):
+        fit(True, lambda: Then(function), tg.datasets.moons(48 + rows), validation_split=0)
+
+
+def test_a_huge_integer_keeps_its_last_digit():
+    assert_alike(make=lambda: Then(lambda out: out + ((out > 0) * (2**60 + 1) & 1)))
+
+
+def test_a_lone_row_may_be_squeezed():
+    data = tg.datasets.moons(65)
+    assert_alike(make=lambda: Then(tg.squeeze), data=data, validation_split=0)
+
+
+@pytest.mark.parametrize("ignored", [-100, 255])
+def test_a_rare_ignored_label_stays_compiled(ignored, plain_steps):
+    X, y = tg.datasets.moons(200)
+    y[20] = ignored
+    loss = nn.CrossEntropyLoss(ignore_index=ignored)
+    assert_alike(make=lambda: nn.Linear(2, 2), data=(X, y), loss=loss, validation_split=0)
+    assert len(plain_steps) == 3 + 3 * 13
+
+
+def losses_with(compile, make_optimizer, change=None):
+    tg.manual_seed(0)
+    model = nn.Linear(2, 2)
+    model.bias.requires_grad = False
+    optimizer = make_optimizer(model.parameters(), lr=0.05)
+    callback = change and (
+        lambda history: history.epochs == 2 and change(model, optimizer) and None
+    )
+    options = {"max_epochs": 5, "progress": False, "on_epoch_end": callback, "compile": compile}
+    trainer = tg.Trainer(model, nn.CrossEntropyLoss(), optimizer, batch_size=16, **options)
+    return trainer.fit(*tg.datasets.moons(100)).train_loss
+
+
+@pytest.mark.parametrize(
+    "optimizer, change",
+    [
+        (optim.Adam, lambda model, _: model.requires_grad_()),
+        (optim.Adam, lambda _, optimizer: optimizer.state.clear()),
+        (optim.SGD, lambda _, optimizer: optimizer.param_groups[0].update(momentum=0.9)),
+    ],
+)
+def test_a_change_that_needs_new_state_costs_one_plain_epoch(optimizer, change, plain_steps):
+    found = losses_with(True, optimizer, change)
+    assert len(plain_steps) == 3 + 5
+    assert found == pytest.approx(losses_with(False, optimizer, change), rel=1e-4)
+
+
+class Late(optim.Optimizer):
+    """It binds new values in its state, and hands the old ones on."""
+
+    def __init__(self, params, lr):
+        super().__init__(params, {"lr": lr})
+
+    def update(self, param, grad, state, settings):
+        last, older = state.get("last", grad * 0), state.get("older", grad * 0)
+        state.update(last=grad * 1, older=last)
+        param -= settings["lr"] * older
+
+
+def test_an_optimizer_may_bind_new_values_in_its_state():
+    assert losses_with(True, Late) == pytest.approx(losses_with(False, Late), rel=1e-4)
+
+
+class Delayed(nn.Linear):
+    """Two chains of buffers, of different shapes, in which each takes the one before's value."""
+
+    def __init__(self):
+        super().__init__(2, 2)
+        for number in range(6):
+            self.register_buffer(f"past{number}", tg.zeros(1 + number % 2))
+
+    def forward(self, x):
+        past = list(self.buffers())
+        out = super().forward(x) + past[4] * past[5]
+        for buffer, new in zip(past[::-1], [*past[3::-1], x[0], x[0, 0]], strict=True):
+            buffer.copy_(new)
+        return out
+
+
+def test_buffers_may_hand_their_values_on():
+    assert_alike(make=Delayed)
 
 
 class Odd(nn.Linear):

@@ -45,13 +45,24 @@ def _typed(value: Any, dtype: np.dtype[Any]) -> str:
     return f"uint8(bool({value}))" if dtype.kind == "b" else f"{type_name(dtype)}({value})"
 
 
+def _is_literal(number: Any) -> bool:
+    """The other numbers come in an array of float64, which would round a huge integer."""
+    return number in (0, 1) or (type(number) is int and 2**53 < abs(number) < 2**63)
+
+
+def _unit_strides(access: Access, shape: Shape) -> Access:
+    """Any stride is true of an axis of length 1, and 1 is what BLAS can take."""
+    pairs = zip(access.strides, shape, strict=True)
+    return access._replace(strides=tuple(1 if size == 1 else stride for stride, size in pairs))
+
+
 class Emitter:
     def __init__(self, plan: Plan, batch_size: int) -> None:
         self.plan, self.layouts, self.batch_size = plan, plan.layouts, batch_size
         self.names = {op: f"v{number}" for number, op in enumerate(plan.program.ops)}
         self.buffers = list(dict.fromkeys(plan.buffers.values()))
         ops = plan.program.ops
-        self.numbers = [op for op in ops if op.name == "number" and op.option not in (0, 1)]
+        self.numbers = [op for op in ops if op.name == "number" and not _is_literal(op.option)]
         self.calls = [op for op in ops if op.name == "call"]
         self.settings = [op for op in ops if op.name == "input" and op.option[0] == "setting"]
         self.uses_blas = False
@@ -238,6 +249,7 @@ class Emitter:
     def _matmul(self, op: Op) -> list[str]:
         a, b, c = map(self.layouts.access, (*op.args, op))
         (rows, columns), inner = op.shape, op.args[0].shape[1]
+        a, b = _unit_strides(a, (rows, inner)), _unit_strides(b, (inner, columns))
         if op in self.layouts.transposed:
             a, b, c = (x._replace(strides=x.strides[::-1]) for x in (b, a, c))
             rows, columns = columns, rows

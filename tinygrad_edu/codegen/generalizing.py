@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
-from tinygrad_edu.codegen.program import N, NotCompilable, Op, Program
+from tinygrad_edu.codegen.program import N, NotCompilable, Op, Program, given_n
 
 _DIFFERS = (
     "a second trace differs from the first, as it does with Python or NumPy randomness, a counter, "
     "or a branch on the batch size"
 )
+_NO_WORK = ("input", "constant", "number", "reshape", "permute", "broadcast", "cast", "clone")
 
 
 class _Differs(Exception):
@@ -35,6 +37,25 @@ def generalize(traces: Sequence[Program], sizes: Sequence[int]) -> Program:
     program.writes = {joined[old]: joined[new] for old, new in traces[0].writes.items()}
     program.loss = traces[0].loss and joined[traces[0].loss]
     return program
+
+
+def require_same_forward(
+    traces: Sequence[Program], sizes: Sequence[int], small: Program, rows: int
+) -> None:
+    """A trace of a row or two is too small to join, but it has to do the same work."""
+    for op, *alike in zip_longest(*map(_forward, (small, *traces))):
+        if op is None or alike[0] is None or op.name != alike[0].name:
+            raise NotCompilable(_DIFFERS, (alike[0] or op).place)
+        shape = _option([other.shape for other in alike], sizes)
+        if op.size != math.prod(given_n(size, rows) for size in shape):
+            raise NotCompilable(_DIFFERS, op.place)
+
+
+def _forward(trace: Program) -> list[Op]:
+    """Less the division in a loss's mean, which one squeezed row goes without."""
+    assert trace.loss is not None
+    ops = trace.ops[: trace.ops.index(trace.loss) + 1]
+    return [op for op in ops if op.name not in _NO_WORK and (op.name, op.shape) != ("div", ())]
 
 
 def _join(program: Program, alike: list[Op], sizes: Sequence[int], args: list[Op]) -> Op:

@@ -35,7 +35,7 @@ class Machine:
 
         self._data = X, y
         self._numbers = np.array([op.option for op in emitter.numbers], np.float64)
-        self._total, self._interrupted = np.zeros(2), False
+        self._total, self.is_interrupted = np.zeros(2), False
         self._outside = np.zeros(len(OUTSIDE), np.uint64)
         if emitter.calls:
             self._callback = _Callback(self._call_numpy)
@@ -69,8 +69,6 @@ class Machine:
         self._total[:] = 0
         given = (array.ctypes.data for array in (bounds, order, *self._data, settings))
         status = self.compiled.function(first, last, *given, *self._addresses)
-        if self._interrupted:
-            raise KeyboardInterrupt
         return self._total if status == DONE else None
 
     def _array(self, op: Op, n: int = 0) -> Array:
@@ -90,10 +88,9 @@ class Machine:
             inputs = [next(arrays) if option is Op else _filled_in(option, n) for option in options]
             with np.errstate(all="ignore"):
                 self._array(op, n)[...] = primitive.forward(*inputs)
-        except BaseException as error:  # it cannot pass through the machine code
-            self._interrupted = isinstance(error, KeyboardInterrupt)
+        except Exception:  # it cannot pass through the machine code
             return 1
-        return 0
+        return int(self.is_interrupted)
 
 
 def _filled_in(option: Any, n: int) -> Any:

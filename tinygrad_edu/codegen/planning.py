@@ -56,9 +56,12 @@ class Plan:
         self.owners = {op: self.layouts.access(op).owner for op in program.ops}
         # A write may land on a value that is still needed, so it goes through an operation.
         position = {op: number for number, op in enumerate(program.ops)}
-        for old, new in sorted(program.writes.items(), key=lambda write: position[write[1]]):
-            program.writes[old] = copy = program.add("clone", [new], old.shape, old.dtype)
-            self.owners[copy] = copy
+        targets = sorted(program.writes, key=lambda old: position[program.writes[old]])
+        # One input's old value may be another's new one. That is copied ahead of all the writes.
+        handed_on = [old for old in targets if self.owners[program.writes[old]] in program.writes]
+        for old in handed_on + targets:
+            copy = program.add("clone", [program.writes[old]], old.shape, old.dtype)
+            program.writes[old] = self.owners[copy] = copy
             if old in self.layouts.transposed:
                 self.layouts.transposed.add(copy)
         pinned: set[Op] = set()

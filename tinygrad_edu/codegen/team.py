@@ -6,6 +6,7 @@ import ctypes
 import sys
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import Any
 
 import numpy as np
@@ -31,8 +32,8 @@ class Team:
         self.compiled = compiled
         data = np.ascontiguousarray(X), np.ascontiguousarray(y)
         self.machines = [Machine(compiled, *data) for _ in range(2 if compiled.halved else 1)]
+        self._threads = ThreadPoolExecutor(1), ThreadPoolExecutor(1)  # each starts at its first use
         if compiled.halved:
-            self._threads = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
             self._notes = np.zeros((2, 32), np.int64)  # far enough apart to share no cache line
             for number, machine in enumerate(self.machines):
                 machine.inputs.pop(SECOND_HALF)[...] = number
@@ -61,10 +62,18 @@ class Team:
     def run(self, *steps: Any) -> Array | None:
         """As `Machine.run`, with the current generator."""
         generator = current_generator()
-        if not self.compiled.halved:
-            return self.machines[0].run(generator, *steps)
+        machine, aside = self.machines[0], self._threads[0]
         # Ctrl-C reaches only the main thread. If that ran a half, the other might wait for ever.
-        return self._threads[0].submit(self._run_both, generator, steps).result()
+        if self.compiled.halved:
+            return aside.submit(self._run_both, generator, steps).result()
+        if not self.compiled.emitter.calls:
+            return machine.run(generator, *steps)
+        # If it ran a call back into Python, ctypes would swallow the Ctrl-C and skip that call.
+        try:
+            return aside.submit(copy_context().run, machine.run, generator, *steps).result()
+        except KeyboardInterrupt:
+            machine.is_interrupted = True
+            raise
 
     def _run_both(self, generator: Generator, steps: tuple[Any, ...]) -> Array | None:
         twin = Generator().set_state(generator.get_state()) if self.compiled.draws else generator

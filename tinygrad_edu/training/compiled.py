@@ -20,7 +20,13 @@ from tinygrad_edu.training.batches import Rows
 from tinygrad_edu.training.descent import Descent
 from tinygrad_edu.training.history import History
 from tinygrad_edu.training.scoring import is_summed
-from tinygrad_edu.training.step_tracing import attributes_of, compile_step, settings_of, tensors_in
+from tinygrad_edu.training.step_tracing import (
+    MissingState,
+    attributes_of,
+    compile_step,
+    settings_of,
+    tensors_in,
+)
 
 if TYPE_CHECKING:
     from tinygrad_edu.codegen.team import Team
@@ -98,10 +104,14 @@ class CompiledDescent:
 
         # Between epochs only a callback can change the model, and only a scheduler a setting.
         has_callback = self.options.on_epoch_end is not None
-        form = list(settings_of(self.descent)), has_callback and attributes_of(self.descent)
+        form = list(settings_of(self.descent))
+        if has_callback:
+            form += [*attributes_of(self.descent), *tensors_in(self.descent)]
         if form != self._traced_with or (has_callback and not self.descent.is_all_ours()):
             try:
                 compiled = compile_step(self.descent, self.rows)
+            except MissingState:
+                return False  # a plain epoch will make it
             except NotCompilable as why:
                 if self.options.compile is True:
                     raise NotCompilable(f"This model cannot be compiled: {why}.") from None

@@ -10,7 +10,7 @@ import numpy as np
 
 from tinygrad_edu import nn
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.codegen.generalizing import generalize
+from tinygrad_edu.codegen.generalizing import generalize, require_same_forward
 from tinygrad_edu.codegen.program import NotCompilable, Program
 from tinygrad_edu.codegen.tracing import Tracer
 from tinygrad_edu.core import events
@@ -20,8 +20,10 @@ from tinygrad_edu.core.engine import walk
 from tinygrad_edu.core.generator import Generator, using_generator
 from tinygrad_edu.core.grad_mode import no_grad
 from tinygrad_edu.core.provenance import composite
+from tinygrad_edu.operations.creation import as_tensor
 from tinygrad_edu.training.batches import Rows
 from tinygrad_edu.training.descent import Descent
+from tinygrad_edu.training.scoring import batch_output
 from tinygrad_edu.training.stopping import tensors_of
 
 if TYPE_CHECKING:
@@ -30,6 +32,10 @@ if TYPE_CHECKING:
 _remembered: dict[Any, Compiled] = {}  # so that the fits of a search each trace only once
 _MOST_REMEMBERED = 32
 _SMALLEST_TRACE = 3  # rows: with fewer, a batch could be mistaken for an axis that broadcasts
+
+
+class MissingState(Exception):
+    """The optimizer has yet to make some of its state, as for a layer that was just unfrozen."""
 
 
 class _Setting(Tensor):
@@ -85,6 +91,8 @@ def compile_step(descent: Descent, rows: Rows) -> Compiled:
         if known := _remembered.get(key):
             return known
         traces += [_trace(descent, rows, size, turn) for turn, size in enumerate(sizes[1:], 1)]
+        few_rows = [n for n in range(1, _SMALLEST_TRACE) if n in batches and key is None]
+        small = {n: _trace(descent, rows, n, 0) for n in few_rows}
     finally:
         for name, tensor in tensors.items():
             tensor._array[...] = saved[name]
@@ -96,6 +104,8 @@ def compile_step(descent: Descent, rows: Rows) -> Compiled:
             "counter, or draws from Python's or NumPy's random numbers"
         )
     compiled = Compiled(traces, sizes, batches)
+    for n, trace in small.items():
+        require_same_forward(traces, sizes, trace, n)
     if len(_remembered) >= _MOST_REMEMBERED:
         _remembered.clear()
     if key is not None:
@@ -126,7 +136,9 @@ def _untraced_state(descent: Descent) -> list[Any]:
 
 def _trace(descent: Descent, rows: Rows, size: int, turn: int) -> Program:
     picked = (np.arange(size) + turn * size) % len(rows)
-    picked[0] = rows.y.reshape(len(rows), -1).min(1).argmin()  # an ignored label, if there is one
+    # An ignored label, if there is one: it lies below the classes, as -100 does, or above, as 255.
+    extreme = rows.y.argmin() if rows.y.min() < 0 else rows.y.argmax()
+    picked[0] = np.unravel_index(extreme, rows.y.shape)[0]
     x, y, tracer = wrap(rows.X[picked]), wrap(rows.y[picked]), Tracer()
     tensors = tensors_in(descent)
     inputs = {key: tracer.input(tensor, key) for key, tensor in tensors.items()}
@@ -136,7 +148,7 @@ def _trace(descent: Descent, rows: Rows, size: int, turn: int) -> Program:
     token = events.current_tracer.set(tracer)
     try:
         with using_generator(Generator()), events.muted():
-            loss = descent.loss(descent.model(x), y)
+            loss = descent.loss(batch_output(descent.model, (x,), y), y)
             tracer.program.loss = tracer.value_of(loss._array)
             _descend(descent, loss, settings)
     finally:
@@ -164,6 +176,19 @@ def _descend(descent: Descent, loss: Tensor, settings: dict[Any, _Setting]) -> N
         for group in groups:
             for param in group["params"]:
                 if param in gradients:
-                    state = descent.optimizer.state[param]
-                    descent.optimizer.update(param, gradients[param], state, group)
+                    _update(descent.optimizer, param, gradients[param], group)
     penalty.shrink(groups)
+
+
+def _update(optimizer: Any, param: Tensor, grad: Any, group: dict[str, Any]) -> None:
+    """The state keeps its tensors, the program's inputs, even if `update` binds others."""
+    stored = optimizer.state[param]
+    state = dict(stored)
+    optimizer.update(param, grad, state, group)
+    if state.keys() - stored.keys():
+        raise MissingState
+    rebound = {
+        name: as_tensor(new).clone() for name, new in state.items() if new is not stored[name]
+    }
+    for name, new in rebound.items():
+        stored[name].copy_(new)
