@@ -331,6 +331,19 @@ def test_a_huge_integer_keeps_its_last_digit():
     assert_alike(make=lambda: Then(lambda out: out + ((out > 0) * (2**60 + 1) & 1)))
 
 
+def test_a_tiny_multiple_of_the_batch_size_keeps_its_digits():
+    assert_alike(make=lambda: Then(lambda out: out * (1e-13 * (len(out) - 1)) * 1e12))
+
+
+def test_data_is_divided_exactly():
+    class Buckets(nn.Embedding):
+        def forward(self, x):
+            return super().forward((x[:, 0] / 41).long())
+
+    y = np.arange(100) % 2
+    assert_alike(make=lambda: Buckets(2, 2), data=(41.0 * y[:, None], y))
+
+
 def test_a_lone_row_may_be_squeezed():
     data = tg.datasets.moons(65)
     assert_alike(make=lambda: Then(tg.squeeze), data=data, validation_split=0)
@@ -345,7 +358,7 @@ def test_a_rare_ignored_label_stays_compiled(ignored, plain_steps):
     assert len(plain_steps) == 3 + 3 * 13
 
 
-def losses_with(compile, make_optimizer, change=None):
+def losses_with(compile, make_optimizer, change=None, make_scheduler=SCHEDULERS[0]):
     tg.manual_seed(0)
     model = nn.Linear(2, 2)
     model.bias.requires_grad = False
@@ -354,6 +367,7 @@ def losses_with(compile, make_optimizer, change=None):
         lambda history: history.epochs == 2 and change(model, optimizer) and None
     )
     options = {"max_epochs": 5, "progress": False, "on_epoch_end": callback, "compile": compile}
+    options["scheduler"] = make_scheduler(optimizer)
     trainer = tg.Trainer(model, nn.CrossEntropyLoss(), optimizer, batch_size=16, **options)
     return trainer.fit(*tg.datasets.moons(100)).train_loss
 
@@ -370,6 +384,35 @@ def test_a_change_that_needs_new_state_costs_one_plain_epoch(optimizer, change, 
     found = losses_with(True, optimizer, change)
     assert len(plain_steps) == 3 + 5
     assert found == pytest.approx(losses_with(False, optimizer, change), rel=1e-4)
+
+
+def test_a_callback_may_take_a_parameter_from_the_optimizer():
+    def change(model, optimizer):
+        del optimizer.param_groups[0]["params"][1]
+
+    def sgd(params, lr):
+        return optim.SGD([param.requires_grad_() for param in params], lr)
+
+    found, expected = (losses_with(compile, sgd, change) for compile in (True, False))
+    assert found == pytest.approx(expected, rel=1e-4)
+
+
+def test_a_callback_may_change_what_a_loss_function_was_given():
+    def losses(compile):
+        weight = tg.ones(2)
+        loss = functools.partial(F.cross_entropy, weight=weight)
+        trainer = fit(compile, loss=loss, on_epoch_end=lambda _: weight[0].add_(1))
+        return trainer.history.train_loss
+
+    assert losses(True) == pytest.approx(losses(False), rel=1e-4)
+
+
+def test_a_scheduler_may_move_the_momentum_through_zero():
+    def cycle(optimizer):
+        return lr_scheduler.CyclicLR(optimizer, 0.01, 0.1, step_size_up=5, base_momentum=0)
+
+    found, expected = (losses_with(compile, optim.SGD, None, cycle) for compile in (True, False))
+    assert found == pytest.approx(expected, rel=1e-4)
 
 
 class Late(optim.Optimizer):
@@ -412,6 +455,7 @@ class Odd(nn.Linear):
     def __init__(self, quirk):
         super().__init__(2, 2)
         self.quirk, self.calls = quirk, 0
+        self.rng, self.generator = np.random.default_rng(0), tg.Generator()
 
     def forward(self, x):
         out = super().forward(x)
@@ -423,6 +467,10 @@ class Odd(nn.Linear):
             self.calls += 1
         if self.quirk == "rare" and random.random() < 1e-9:
             out = -out
+        if self.quirk == "rng" and self.rng.random() < 1e-9:
+            out = -out
+        if self.quirk == "generator":
+            out = out + tg.rand(2, generator=self.generator)
         if self.quirk == "mask":
             out = out + out[out > 0].sum()
         return out
@@ -435,6 +483,8 @@ class Odd(nn.Linear):
         ("numpy", "second trace differs.*np.random.rand"),
         ("counter", "second trace differs"),
         ("rare", "second trace differs"),
+        ("rng", "second trace differs"),
+        ("generator", "generator of its own.*tg.rand"),
         ("mask", r"shape of a result depends.*out\[out > 0\]"),
     ],
 )

@@ -95,6 +95,12 @@ def _line_through(values: list[Any], sizes: Sequence[int]) -> tuple[float, float
     return (start, slope) if fits else None
 
 
+def _tidied(start: float, slope: float) -> tuple[float, float]:
+    """Without the noise of fitting, at whatever scale the numbers are."""
+    tidy = float(f"{slope:.12g}")
+    return round(start / slope, 9) * tidy if slope else start, tidy
+
+
 def _option(values: list[Any], sizes: Sequence[int]) -> Any:
     first = values[0]
     if isinstance(first, slice):
@@ -121,9 +127,10 @@ def _number(program: Program, values: list[Any], sizes: Sequence[int], dtype: An
     squares = [size**2 for size in sizes]
     for shown, against in ((values, sizes), (inverses, sizes), (values, squares)):
         if line := _line_through(shown, against):  # such as the n − 1 of a variance, or 1 / n
+            start, slope = _tidied(*line)
             op = program.add("size", (), (), np.float64, N * N if against is squares else N)
-            op = program.add("mul", [op, number(round(line[1], 12))], (), np.float64)
-            op = program.add("add", [op, number(round(line[0], 9))], (), np.float64)
+            op = program.add("mul", [op, number(slope)], (), np.float64)
+            op = program.add("add", [op, number(start)], (), np.float64)
             op = program.add("div", [number(1), op], (), np.float64) if shown is inverses else op
             return program.add("cast", [op], (), dtype)
     raise _Differs

@@ -9,7 +9,7 @@ import numpy as np
 from tinygrad_edu.codegen.program import REDUCTIONS, NotCompilable, Op, Program
 from tinygrad_edu.codegen.scalars import ELEMENTWISE
 from tinygrad_edu.core.base import Array, Shape
-from tinygrad_edu.core.generator import current_generator
+from tinygrad_edu.core.generator import Generator, current_generator
 from tinygrad_edu.core.primitive import Primitive
 from tinygrad_edu.core.provenance import user_place
 from tinygrad_edu.primitives.indexing import INDEX, Key
@@ -22,6 +22,9 @@ def lower(program: Program, primitive: Primitive, inputs: list[Any], result: Arr
     name, lowering = primitive.forward.__name__, _Lowering(program, result)
     if any(isinstance(x, Op) and x.dtype == np.float16 for x in inputs):
         raise NotCompilable("it computes in float16", user_place())
+    generator = current_generator()
+    if any(isinstance(x, Generator) and x is not generator for x in inputs):
+        raise NotCompilable("it draws from a generator of its own", user_place())
     is_masked = name == "index" and any(index.dtype == bool for index in inputs[2:])
     if is_masked or name == "nonzero":
         raise NotCompilable("the shape of a result depends on a tensor's values", user_place())
@@ -32,7 +35,6 @@ def lower(program: Program, primitive: Primitive, inputs: list[Any], result: Arr
     op = getattr(lowering, name)(*inputs) if hasattr(lowering, name) else None
     if op is not None:
         return op  # type: ignore[no-any-return]
-    generator = current_generator()
     options = tuple(
         Op if isinstance(x, Op) else "generator" if x is generator else x for x in inputs
     )
@@ -171,9 +173,7 @@ class _Lowering:
 
     # Random draws
 
-    def coin_flips(self, shape: Shape, p: float, dtype: Any, generator: Any) -> Op | None:
-        if generator is not current_generator():
-            return None
+    def coin_flips(self, shape: Shape, p: float, dtype: Any, generator: Any) -> Op:
         draws = self.add("random", (), shape, np.float64)
         return self.make("cast", [self.compare("lt", draws, p)])
 

@@ -32,6 +32,7 @@ class _Rewriter:
     def __init__(self) -> None:
         self.program = Program()
         self._made: dict[Any, Op] = {}
+        self._sources: dict[Op, set[str]] = {}  # the kinds of input that each value depends on
 
     def add(self, name: str, args: list[Op], like: Op, option: Any = None) -> Op:
         """An operation with the shape and dtype of `like`, or something simpler that equals it."""
@@ -44,8 +45,12 @@ class _Rewriter:
         )
         key = object() if is_one_off else (name, *args, like.shape, like.dtype, option)
         if key not in self._made:
-            self._made[key] = self.program.add(name, args, like.shape, like.dtype, option)
+            op = self._made[key] = self.program.add(name, args, like.shape, like.dtype, option)
+            self._sources[op] = {option[0]} if name == "input" else self._sources_of(args)
         return self._made[key]
+
+    def _sources_of(self, args: list[Op]) -> set[str]:
+        return {source for arg in args for source in self._sources[arg]}
 
     def _simpler(self, name: str, args: list[Op], like: Op, option: Any) -> Op | None:
         if not args:
@@ -68,7 +73,8 @@ class _Rewriter:
             return last
         if name == "pow" and _is_number(last, 2):
             return self.add("mul", [first, first], like)
-        if name == "div" and last.size < like.size:  # one division, and many multiplications
+        # One division, and many multiplications. Data is often exact, and 49 · (1 / 49) is not 1.
+        if name == "div" and last.size < like.size and self._sources_of(args) != {"batch"}:
             one = self.add("number", [], Op("", (), (), like.dtype), 1)
             return self.add("mul", [first, self.add("div", [one, last], last)], like)
         return None

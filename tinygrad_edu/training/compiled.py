@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tinygrad_edu import optim
+from tinygrad_edu import nn, optim
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.codegen.program import NotCompilable
 from tinygrad_edu.core.base import Array
@@ -107,7 +107,7 @@ class CompiledDescent:
         form = list(settings_of(self.descent))
         if has_callback:
             form += [*attributes_of(self.descent), *tensors_in(self.descent)]
-        if form != self._traced_with or (has_callback and not self.descent.is_all_ours()):
+        if form != self._traced_with or (has_callback and not self._form_shows_changes()):
             try:
                 compiled = compile_step(self.descent, self.rows)
             except MissingState:
@@ -123,6 +123,10 @@ class CompiledDescent:
             self._tensors = tensors_in(self.descent)
         return True
 
+    def _form_shows_changes(self) -> bool:
+        """It cannot see into the user's own code, or into what a loss function was given."""
+        return isinstance(self.descent.loss, nn.Module) and self.descent.is_all_ours()
+
     def _run(self, first: int, order: Array) -> float | None:
         """The loss summed over the rows from step `first` on, or None, with nothing changed."""
         team, steps, tensors = self.team, len(self.bounds) - 1, self._tensors
@@ -132,7 +136,8 @@ class CompiledDescent:
         settings, total = self._settings_table(first, steps), 0.0
         at_once = max(int(_WORK_FOR_A_CALL // team.compiled.work), 1)
         for start in range(first, steps, at_once):
-            sums = team.run(start, min(start + at_once, steps), self.bounds, order, settings)
+            last = min(start + at_once, steps)
+            sums = None if settings is None else team.run(start, last, self.bounds, order, settings)
             if sums is None:
                 undo()
                 self._tensors = {}  # the plain steps may replace some
@@ -141,18 +146,24 @@ class CompiledDescent:
         team.store(tensors)
         return total
 
-    def _settings_table(self, first: int, steps: int) -> Array:
-        """A row for each step. A scheduler that moves with each batch is run ahead to fill it."""
+    def _settings_table(self, first: int, steps: int) -> Array | None:
+        """A row for each step. A scheduler that moves with each batch is run ahead to fill it.
+
+        None if it moves a setting to or from 0, as with no momentum a step is another program.
+        """
         assert self.team is not None
         table, scheduler = (
             np.empty((steps, len(self.team.compiled.settings))),
             self.descent.scheduler,
         )
+        now = traced = settings_of(self.descent)
         for step in [slice(None)] if scheduler is None else range(first, steps):
-            now = settings_of(self.descent)
-            table[step] = [now.get(key, 0) for key in self.team.compiled.settings]
+            if now.keys() != traced.keys():
+                return None
+            table[step] = [now[key] for key in self.team.compiled.settings]
             if scheduler is not None:
                 scheduler.step()
+                now = settings_of(self.descent)
         return table
 
     def _way_back(self) -> Any:

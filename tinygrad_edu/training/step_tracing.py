@@ -118,12 +118,17 @@ def attributes_of(descent: Descent) -> list[Any]:
     values = [value for module in descent.modules() for value in vars(module).values()]
     groups = descent.optimizer.param_groups
     values += [value for group in groups for value in group.values() if type(value) is bool]
+    values += [value for group in groups for value in (len(group["params"]), *group["params"])]
     return list(map(_fingerprint, values))
 
 
 def _fingerprint(value: Any) -> Any:
     if isinstance(value, Tensor):
         return id(value), value._requires_grad, id(value._hooks)
+    if isinstance(value, np.random.Generator):
+        return str(value.bit_generator.state)
+    if isinstance(value, random.Random):
+        return value.getstate()
     return value if isinstance(value, int | float | str) else id(value)
 
 
