@@ -43,5 +43,8 @@ def test_cross_entropy_needs_its_logits_only_for_a_second_derivative():
     loss = F.cross_entropy(logits, tg.tensor([0]))
     logits += tg.tensor([5.0, 0.0])
     assert tg.autograd.grad(loss, w, retain_graph=True)[0].tolist() == [[-0.5, 0.5]]
+    walk = tg.Backprop(loss)
+    walk.finish()
+    assert walk.grad(w).tolist() == [[-0.5, 0.5]]
     with pytest.raises(RuntimeError, match="modified by an inplace operation"):
         tg.autograd.grad(loss, w, create_graph=True)

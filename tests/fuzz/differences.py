@@ -85,7 +85,9 @@ def asks_about_a_written_view(run):
 
 def saves_other_values(run):
     """These save an input where PyTorch's save their result, or a copy."""
-    names = "cross_entropy|l1_loss|erfinv|exp2|float_power|kron|tensordot|inner|reciprocal"
+    names = "l1_loss|erfinv|exp2|float_power|kron|tensordot|inner|reciprocal"
+    if run.has_gradient_line:
+        names += "|cross_entropy"
     if re.search("matmul| @ |F.linear", run.program):
         names += "|\\[\\[\\[|unsqueeze|None|stack"  # a batch, which PyTorch may copy
     return re.search(
@@ -230,6 +232,19 @@ def has_no_derivative(ours, theirs, run, name):
     undefined = np.isnan(theirs) | neither_is_finite | run.passes_through("nan", name)
     if run.has_gradient_line and not run.is_finite:
         return undefined | ~np.isfinite(ours)
+    if sinc_meets_an_infinite_gradient(run):
+        return undefined | np.isnan(ours)
     if re.search("xlogy|prod", run.program):
         return undefined | (np.isnan(ours) & run.passes_through("inf", name))
     return undefined
+
+
+def sinc_meets_an_infinite_gradient(run):
+    """Its slope at 0 is 0, and we take ∞ · 0 to be NaN there as anywhere else."""
+    theirs = run.theirs
+    results = [theirs.get(variables_in(line)[0]) for line in run.lines if "sinc" in line]
+    results = [result for result in results if result is not None and result.requires_grad]
+    if not results or "loss" not in theirs:
+        return False
+    grads = theirs["torch"].autograd.grad(theirs["loss"], results, None, True, allow_unused=True)
+    return any(grad is not None and grad.isinf().any() for grad in grads)

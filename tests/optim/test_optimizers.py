@@ -116,3 +116,20 @@ def test_lbfgs_probes_the_points_that_pytorch_does(torch, options):
         return seen
 
     np.testing.assert_allclose(losses_seen(tg), losses_seen(torch), rtol=1e-4, atol=1e-9)
+
+
+@pytest.mark.parametrize("name", ["SGD", "Adam", "RMSprop", "Adagrad"])
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_setting_may_be_a_tensor(name, count):
+    def after_two_steps(number):
+        params = [tg.ones(2, requires_grad=True) for _ in range(count)]
+        betas = {"betas": (number(0.5), number(0.75))} if name == "Adam" else {}
+        optimizer = getattr(optim, name)(params, lr=number(0.25), **betas)
+        for _ in range(2):
+            sum(param.square().sum() for param in params).backward()
+            optimizer.step()
+            optimizer.zero_grad()
+            optimizer.param_groups[0]["lr"] = number(0.125)
+        return params[0].tolist()
+
+    assert after_two_steps(tg.tensor) == after_two_steps(float) != [1, 1]

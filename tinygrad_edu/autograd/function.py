@@ -190,7 +190,8 @@ def _result_for(output: Any, args: tuple[Any, ...], ctx: FunctionCtx) -> Tensor 
     if any(output is tensor for tensor in ctx._constant):
         return None
     if any(isinstance(arg, Tensor) and arg._version is output._version for arg in args):
-        return wrap(output._array.copy())  # or a write to one would bypass the other's history
+        with no_grad():  # a copy, or a write to one would bypass the other's history
+            return output.clone()
     return wrap(output._array, output._version)
 
 

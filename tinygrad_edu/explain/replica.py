@@ -57,7 +57,7 @@ class Replica:
     def require_saved_values(self) -> None:
         """Raise unless every rule would get the values that the forward pass used."""
         for node in nodes_behind(self.roots):
-            for slot in node.saved_slots():
+            for slot in node.saved_slots(recording=False):
                 version = node.versions[slot]
                 if version is not None and version.changed_since(node.order):
                     raise _value_is_gone(

@@ -100,7 +100,7 @@ class LBFGS(Optimizer):
     def _plan(self, grad: Tensor, state: State) -> tuple[Tensor, float]:
         """The direction of the next move, and a first guess at its length."""
         settings = self.param_groups[0]
-        t = settings["lr"]
+        t = float(settings["lr"])
         if state["n_iter"] == 0:
             t *= min(1.0, 1 / float(grad.abs().sum()))
         else:

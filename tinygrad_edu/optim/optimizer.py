@@ -24,6 +24,8 @@ Params: TypeAlias = Iterable[Tensor] | Iterable[dict[str, Any]] | Iterable[tuple
 State: TypeAlias = dict[str, Value]
 Settings: TypeAlias = dict[str, Any]
 
+_PLAIN_TYPES = frozenset([float, int, bool, list, tuple, type(None)])
+
 required = object()
 """The default of a setting that has none, for optimizers of your own."""
 
@@ -97,11 +99,12 @@ class Optimizer:
         place = user_place()
         for number, group in enumerate(self.param_groups):
             params = [param for param in group["params"] if param._grad is not None]
+            settings = _as_numbers(group)
             if pack := self._pack_for(number, params):
-                QUIET.copy().run(pack.update, self.update, group)
+                QUIET.copy().run(pack.update, self.update, settings)
             else:
                 for param in params:
-                    self._update_one(param, group)
+                    self._update_one(param, settings)
             for param in params:
                 param._version.mark_written(place)
         return loss
@@ -186,6 +189,19 @@ class Optimizer:
             lines = [f"    {name}: {group[name]}\n" for name in sorted(group) if name != "params"]
             text += f"\nParameter Group {number}\n{''.join(lines)}"
         return text + ")"
+
+
+def _as_numbers(group: Settings) -> Settings:
+    """A setting may be a tensor, and then ``array -= lr * grad`` would leave the array as it is."""
+    if _PLAIN_TYPES.issuperset(map(type, (*group.values(), *group.get("betas", ())))):
+        return group
+
+    def number(value: Any) -> Any:
+        if type(value) is tuple:
+            return tuple(map(number, value))
+        return value.item() if isinstance(value, Tensor) and value.numel() == 1 else value
+
+    return {name: number(value) for name, value in group.items()}
 
 
 def require_not_negative(**settings: float) -> None:
