@@ -133,3 +133,25 @@ def test_a_setting_may_be_a_tensor(name, count):
         return params[0].tolist()
 
     assert after_two_steps(tg.tensor) == after_two_steps(float) != [1, 1]
+
+
+def stepped_twice(make_optimizer, **settings):
+    w = tg.ones(2, requires_grad=True)
+    optimizer = make_optimizer([{"params": [w], **settings}])
+    for _ in range(2):
+        optimizer.zero_grad()
+        w.square().sum().backward()
+        optimizer.step()
+    return w.tolist(), [(value.dtype, value.tolist()) for value in optimizer.state[w].values()]
+
+
+@pytest.mark.parametrize("number", [tg.tensor, np.float64, np.float32, np.array])
+@pytest.mark.parametrize("pair", [list, tuple])
+def test_the_type_of_a_setting_changes_neither_weights_nor_state(number, pair):
+    def results(number):
+        return (
+            stepped_twice(optim.Adam, betas=pair([number(0.5), number(0.75)])),
+            stepped_twice(optim.SGD, momentum=number(0.5), weight_decay=number(0.125)),
+        )
+
+    assert results(number) == results(float)

@@ -192,16 +192,21 @@ class Optimizer:
 
 
 def _as_numbers(group: Settings) -> Settings:
-    """A setting may be a tensor, and then ``array -= lr * grad`` would leave the array as it is."""
+    """The settings as Python's own numbers.
+
+    With a tensor, ``array -= lr * grad`` would leave the array as it is. A NumPy float64 would
+    turn float32 state into float64, which loading a checkpoint would round.
+    """
     if _PLAIN_TYPES.issuperset(map(type, (*group.values(), *group.get("betas", ())))):
         return group
+    return {name: value if name == "params" else _as_number(value) for name, value in group.items()}
 
-    def number(value: Any) -> Any:
-        if type(value) is tuple:
-            return tuple(map(number, value))
-        return value.item() if isinstance(value, Tensor) and value.numel() == 1 else value
 
-    return {name: number(value) for name, value in group.items()}
+def _as_number(setting: Any) -> Any:
+    if type(setting) in (tuple, list):
+        return type(setting)(map(_as_number, setting))
+    value = raw(setting)
+    return value.item() if isinstance(value, np.ndarray | np.generic) and value.size == 1 else value
 
 
 def require_not_negative(**settings: float) -> None:
