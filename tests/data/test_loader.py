@@ -51,3 +51,31 @@ def test_a_gradient_passes_back_through_a_batch():
     data = tg.ones(3, requires_grad=True)
     next(iter(DataLoader(TensorDataset(data), 2)))[0].sum().backward()
     assert data.grad.tolist() == [1, 1, 0]
+
+
+def test_a_subset_may_be_chosen_by_nonzero():
+    chosen = (tg.arange(4) > 1).nonzero()
+    assert next(iter(DataLoader(Subset(["a", "b", "c", "d"], chosen), 2))) == ["c", "d"]
+
+
+@pytest.mark.parametrize("positions", [[(1,), (2,)], [slice(0, 2), slice(2, 4)]])
+def test_a_batch_holds_the_samples_whatever_their_index(positions):
+    data = squares()
+    _, batch = next(iter(DataLoader(data, 2, sampler=positions)))
+    assert batch.tolist() == [data[position][1].tolist() for position in positions]
+
+
+def test_a_mask_is_not_taken_for_indices_when_it_fits_one_batch():
+    with pytest.raises(RuntimeError, match="one shape"):
+        next(iter(DataLoader(Subset(squares(), tg.arange(20) > 9), 20)))
+
+
+@pytest.mark.parametrize(
+    ("kind", "args"), [(TensorDataset, [tg.arange(2)]), (Subset, [range(2), range(2)])]
+)
+def test_a_subclass_may_read_whole_batches_itself(kind, args):
+    class Tens(kind):
+        def __getitems__(self, positions):
+            return [10 * position for position in positions]
+
+    assert next(iter(DataLoader(Tens(*args), 2))).tolist() == [0, 10]

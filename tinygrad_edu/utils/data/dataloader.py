@@ -121,13 +121,13 @@ class DataLoader(Generic[Sample]):
             return collate
         if self.batch_sampler is None:
             return lambda position: collate(dataset[position])
+        if fetch_many := getattr(dataset, "__getitems__", None):
+            return lambda positions: collate(fetch_many(positions))
         if _reads_as(dataset, Subset):
             fetch = self._fetcher(dataset.dataset)
             return lambda positions: fetch(_look_up(dataset.indices, positions))
         if collate is default_collate and _reads_as(dataset, TensorDataset):
             return partial(_rows_of, dataset)
-        if fetch_many := getattr(dataset, "__getitems__", None):
-            return lambda positions: collate(fetch_many(positions))
         return lambda positions: collate([dataset[position] for position in positions])
 
 
@@ -136,9 +136,11 @@ def _drawing_from(fetch: Callable[[Any], Any], stream: Generator, positions: Any
         return fetch(positions)
 
 
-def _rows_of(dataset: TensorDataset, positions: Any) -> list[Tensor]:
+def _rows_of(dataset: TensorDataset, positions: Any) -> Any:
     """All at once, which is far faster than one by one. Plain data has no graph to join."""
     rows = np.array(positions)
+    if rows.ndim != 1 or rows.dtype.kind != "i":  # together, they might mean something else
+        return default_collate([dataset[position] for position in positions])
     return [
         tensor[rows] if tensor.requires_grad else wrap(index.forward(tensor._array, (INDEX,), rows))
         for tensor in dataset.tensors
@@ -151,7 +153,7 @@ def _reads_as(dataset: Any, kind: Any) -> bool:
 
 
 def _look_up(indices: Any, positions: Any) -> Any:
-    if isinstance(indices, Tensor):
+    if isinstance(indices, Tensor) and indices.ndim == 1:
         return indices.numpy()[np.array(positions)].tolist()
     return [indices[position] for position in positions]
 
