@@ -47,7 +47,7 @@ def batch_norm(
             )
         )
     _track(input, all_but_channels(input), running_mean, running_var, momentum)
-    return apply(normalization.batch_norm, input, weight, bias, eps)
+    return apply(normalization.batch_norm, input, weight, bias, float(eps))
 
 
 @composite
@@ -119,7 +119,7 @@ def group_norm(
         raise RuntimeError(in_layer(f"{input.shape[1]} channels do not make {num_groups} groups."))
     size = math.prod(input.shape[1:]) // num_groups
     return _scale_and_shift(
-        apply(normalization.layer_norm, input, None, None, size, eps), weight, bias
+        apply(normalization.layer_norm, input, None, None, size, float(eps)), weight, bias
     )
 
 
@@ -137,7 +137,7 @@ def layer_norm(
             [-1.0000,  1.0000]])
     """
     shape = _check_last_dims("layer_norm", input, normalized_shape, weight, bias)
-    return apply(normalization.layer_norm, input, weight, bias, math.prod(shape), eps)
+    return apply(normalization.layer_norm, input, weight, bias, math.prod(shape), float(eps))
 
 
 @layer
