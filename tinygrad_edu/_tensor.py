@@ -48,6 +48,7 @@ from tinygrad_edu.operations import (
     statistics,
     tensor_types,
     trigonometry,
+    ufuncs,
 )
 from tinygrad_edu.operations.inplace import in_place
 
@@ -601,7 +602,7 @@ class Tensor(TensorBase):
         """The tensor itself: it is on the CPU already."""
         return self
 
-    __array_priority__ = 1000  # so that `array * tensor` comes to us, and keeps the graph
+    __array_ufunc__ = ufuncs.run_ufunc
 
     def __array__(self, dtype: Any = None, copy: builtins.bool | None = None) -> Array:
         return np.array(self.numpy(), dtype, copy=copy)

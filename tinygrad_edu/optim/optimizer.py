@@ -192,11 +192,7 @@ class Optimizer:
 
 
 def _as_numbers(group: Settings) -> Settings:
-    """The settings as Python's own numbers.
-
-    With a tensor, ``array -= lr * grad`` would leave the array as it is. A NumPy float64 would
-    turn float32 state into float64, which loading a checkpoint would round.
-    """
+    """The settings as Python's own numbers, so that the state stays arrays of the right dtype."""
     if _PLAIN_TYPES.issuperset(map(type, (*group.values(), *group.get("betas", ())))):
         return group
     return {name: value if name == "params" else _as_number(value) for name, value in group.items()}
