@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from unittest import mock
 
 from cases.case import Case, adam, mlp, on_both, sgd, small_models, task
 
@@ -102,9 +103,12 @@ def importing(module):
 
 def checks_switched(on):
     import tinygrad_edu as tg
+    from tinygrad_edu.core import events
 
     def switched():
-        with tg.check_mistakes(on):
+        # `check_mistakes(False)` only mutes the listeners. To see their whole cost, take them off.
+        lists = {name: [] for name, value in vars(events).items() if type(value) is list and not on}
+        with mock.patch.dict(vars(events), lists):
             tg.manual_seed(0)
             return plain_steps(tg, [2, 16, 16, 2], 32, sgd, 1000)()
 

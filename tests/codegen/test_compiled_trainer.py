@@ -16,7 +16,7 @@ import pytest
 import tinygrad_edu as tg
 from tests.training.helpers import weights
 from tinygrad_edu import nn, optim
-from tinygrad_edu.codegen import splitting, team
+from tinygrad_edu.codegen import team
 from tinygrad_edu.codegen.machine import Machine
 from tinygrad_edu.nn import functional as F
 from tinygrad_edu.optim import lr_scheduler
@@ -116,8 +116,7 @@ def split_runs(monkeypatch):
     """Has even a small step split, and lists the runs that took two threads."""
     runs, run_both = [], team.Team._run_both
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
-    monkeypatch.setattr(splitting, "_LEAST_IN_A_STEP", 1)
-    monkeypatch.setattr(splitting, "_LEAST_IN_AN_EPOCH", 1)
+    monkeypatch.setattr(step_tracing, "least_to_split", lambda *_: 1)
     monkeypatch.setattr(step_tracing, "_remembered", {})
     monkeypatch.setattr(team.Team, "_run_both", lambda *args: runs.append(1) or run_both(*args))
     return runs
@@ -174,9 +173,11 @@ def test_one_piece_of_code_serves_other_rates_seeds_and_row_counts(plain_steps):
 def test_only_a_large_step_of_a_long_epoch_is_split(monkeypatch):
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
     X = np.random.default_rng(0).normal(size=(3000, 300))
-    for rows, is_split in [(3000, True), (600, False)]:
-        data, make = (X[:rows], np.arange(rows) % 2), lambda: tg.models.MLP(300, [200], 2)
-        assert ("swap(" in assert_alike(make=make, data=data, batch_size=64).source) == is_split
+    options = {"make": lambda: tg.models.MLP(300, [200], 2), "batch_size": 64}
+    for rows, held_out, is_split in [(3000, 0, True), (600, 0, False), (3000, 0.2, False)]:
+        data = X[:rows], np.arange(rows) % 2
+        trainer = assert_alike(data=data, validation_split=held_out, **options)
+        assert ("swap(" in trainer.source) == is_split
 
 
 def test_a_deep_model_is_split_at_every_other_layer(split_runs):

@@ -21,15 +21,19 @@ from tinygrad_edu.codegen.widening import widen_long_sums
 class Compiled:
     """It holds no memory to work in, so any number of runs can share it."""
 
-    def __init__(self, traces: Sequence[Program], sizes: Sequence[int], batches: list[int]) -> None:
-        """`sizes` are the batch sizes of the traces, and `batches` those of an epoch."""
-        largest_batch = max(batches)
+    def __init__(
+        self,
+        traces: Sequence[Program],
+        sizes: Sequence[int],
+        largest_batch: int,
+        least_to_split: float,
+    ) -> None:
         program = simplify(widen_long_sums(generalize(traces, sizes), largest_batch))
         products = [multiplications(op, largest_batch) for op in program.ops]
         self.work = sum(products) + sum(given_n(op.size, largest_batch) for op in program.ops)
         uses_blas = any(suits_blas(op, largest_batch) for op in program.ops)  # it has threads too
         can_split = (os.cpu_count() or 1) > 1 and not uses_blas
-        axes = choose_axes(program, largest_batch, len(batches)) if can_split else {}
+        axes = choose_axes(program, largest_batch, least_to_split) if can_split else {}
         self.halved = {op.option: axis for op, axis in axes.items() if op.name == "input"}
         self.program = program = halve(program, axes) if self.halved else program
         self.updated = [op.option for op in program.writes]

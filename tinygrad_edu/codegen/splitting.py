@@ -22,12 +22,19 @@ SECOND_HALF = ("half",)
 _NARROWEST, _VECTOR = 32, 8  # units
 # Multiplications. With fewer, waiting for a swap, or waking the threads, takes the gain.
 _LEAST_IN_A_STEP, _LEAST_IN_AN_EPOCH = 3e6, 2e8
+_LEAST_AFTER_BLAS = 1e10  # after a product in NumPy, BLAS's threads hold the cores for about 0.1 s
 
 Axis: TypeAlias = tuple[Op, int] | None
 """An axis of a value. Those that are tied to None have to stay whole."""
 
 
-def choose_axes(program: Program, batch_size: int, steps: int) -> dict[Op, int]:
+def least_to_split(steps: int, follows_blas: bool) -> float:
+    """The work that a layer needs in each of an epoch's steps, to be worth two threads."""
+    in_an_epoch = _LEAST_AFTER_BLAS if follows_blas else _LEAST_IN_AN_EPOCH
+    return max(_LEAST_IN_A_STEP, in_an_epoch / steps)
+
+
+def choose_axes(program: Program, batch_size: int, least: float) -> dict[Op, int]:
     """The values to halve, each with its axis. The layers with the most work have first choice."""
     if any(op.name == "call" for op in program.ops):
         return {}
@@ -36,7 +43,6 @@ def choose_axes(program: Program, batch_size: int, steps: int) -> dict[Op, int]:
         return sum(multiplications(op, batch_size) for op in program.ops if _touches(op, layer))
 
     chosen: dict[Op, int] = {}
-    least = max(_LEAST_IN_A_STEP, _LEAST_IN_AN_EPOCH / steps)
     for layer in sorted(_layers(program), key=work, reverse=True):
         if work(layer) >= least and chosen.keys().isdisjoint(layer):
             chosen |= layer

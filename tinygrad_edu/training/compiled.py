@@ -108,8 +108,9 @@ class CompiledDescent:
         if has_callback:
             form += [*attributes_of(self.descent), *tensors_in(self.descent)]
         if form != self._traced_with or (has_callback and not self._form_shows_changes()):
+            is_measured = bool(history.val_rows or self.options.metrics)
             try:
-                compiled = compile_step(self.descent, self.rows)
+                compiled = compile_step(self.descent, self.rows, follows_blas=is_measured)
             except MissingState:
                 return False  # a plain epoch will make it
             except NotCompilable as why:
@@ -152,15 +153,13 @@ class CompiledDescent:
         None if it moves a setting to or from 0, as with no momentum a step is another program.
         """
         assert self.team is not None
-        table, scheduler = (
-            np.empty((steps, len(self.team.compiled.settings))),
-            self.descent.scheduler,
-        )
+        keys, scheduler = self.team.compiled.settings, self.descent.scheduler
+        table = np.empty((steps, len(keys)))
         now = traced = settings_of(self.descent)
         for step in [slice(None)] if scheduler is None else range(first, steps):
             if now.keys() != traced.keys():
                 return None
-            table[step] = [now[key] for key in self.team.compiled.settings]
+            table[step] = [now[key] for key in keys]
             if scheduler is not None:
                 scheduler.step()
                 now = settings_of(self.descent)

@@ -12,6 +12,7 @@ from tinygrad_edu import nn
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.codegen.generalizing import generalize, require_same_forward
 from tinygrad_edu.codegen.program import NotCompilable, Program
+from tinygrad_edu.codegen.splitting import least_to_split
 from tinygrad_edu.codegen.tracing import Tracer
 from tinygrad_edu.core import events
 from tinygrad_edu.core.backward import seed
@@ -75,19 +76,20 @@ def tensors_in(descent: Descent) -> dict[Any, Tensor]:
     return found
 
 
-def compile_step(descent: Descent, rows: Rows) -> Compiled:
+def compile_step(descent: Descent, rows: Rows, follows_blas: bool) -> Compiled:
     """Trace at several batch sizes, and twice at one, each time with other rows and weights."""
     from tinygrad_edu.codegen.compiling import Compiled
 
     batches = np.diff(rows.bounds()).tolist()
     size, last = max(rows.batch_size, _SMALLEST_TRACE), batches[-1]
     sizes = [size, size, size + 2, last if _SMALLEST_TRACE <= last < size else size + 3]
+    bounds = max(batches), least_to_split(len(batches), follows_blas)
     tensors, before = tensors_in(descent), _untraced_state(descent)
     saved = {key: tensor._array.copy() for key, tensor in tensors.items()}
     try:
         traces = [_trace(descent, rows, size, 0)]
         # Our own modules hold no surprises, so for them one trace tells which program it will be.
-        key = (traces[0].signature(), max(batches), len(batches)) if descent.is_all_ours() else None
+        key = (traces[0].signature(), bounds) if descent.is_all_ours() else None
         if known := _remembered.get(key):
             return known
         traces += [_trace(descent, rows, size, turn) for turn, size in enumerate(sizes[1:], 1)]
@@ -103,7 +105,7 @@ def compile_step(descent: Descent, rows: Rows) -> Compiled:
             "a second trace differs from the first: `forward` changes an attribute, such as a "
             "counter, or draws from Python's or NumPy's random numbers"
         )
-    compiled = Compiled(traces, sizes, batches)
+    compiled = Compiled(traces, sizes, *bounds)
     for n, trace in small.items():
         require_same_forward(traces, sizes, trace, n)
     if len(_remembered) >= _MOST_REMEMBERED:
