@@ -49,7 +49,7 @@ FAULTS = {
         ("codegen/scalars.py", '"sub": "{0} - {1}"', '"sub": "{1} - {0}"'),
         ("codegen/emitting.py", 'indices))} += {value}"', 'indices))} = {value}"'),
         ("codegen/products.py", "builder.add(top, INT(row))", "builder.add(top, INT(row // 2 * 2))"),
-        ("codegen/generalizing.py", "number(round(line[0], 9))", "number(0)"),
+        ("codegen/generalizing.py", "number(start)", "number(0)"),
         ("codegen/native.py", "if data[:32] == _checksum(path, data[32:]) else None", "if data else None"),
         ("codegen/splitting.py", '"add", [mine, theirs]', '"add", [mine, mine]'),
         ("codegen/splitting.py", "cuts = later, ((0, 1),) * len(shape)", "cuts = later, later"),
