@@ -240,11 +240,11 @@ def has_no_derivative(ours, theirs, run, name):
 
 
 def sinc_meets_an_infinite_gradient(run):
-    """Its slope at 0 is 0, and we take ∞ · 0 to be NaN there as anywhere else."""
+    """Its slope at 0 is 0, and we take ∞ · 0 and NaN · 0 to be NaN there as anywhere else."""
     theirs = run.theirs
     results = [theirs.get(variables_in(line)[0]) for line in run.lines if "sinc" in line]
     results = [result for result in results if result is not None and result.requires_grad]
     if not results or "loss" not in theirs:
         return False
     grads = theirs["torch"].autograd.grad(theirs["loss"], results, None, True, allow_unused=True)
-    return any(grad is not None and grad.isinf().any() for grad in grads)
+    return any(grad is not None and not grad.isfinite().all() for grad in grads)
