@@ -294,7 +294,9 @@ def test_ctrl_c_keeps_the_best_weights(monkeypatch):
     )
 
 
-def test_ctrl_c_is_not_lost_on_the_way_into_numpy(monkeypatch):
+def test_ctrl_c_is_not_lost_on_the_way_into_numpy(monkeypatch, request):
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     call_numpy, calls = Machine._call_numpy, []
 
     def interrupted(*args):
