@@ -5,7 +5,6 @@
 The folder holds the four .gz files. The default is where Debian's dataset-fashion-mnist puts them.
 """
 
-import gzip
 import sys
 from pathlib import Path
 
@@ -13,18 +12,14 @@ import numpy as np
 
 import tinygrad_edu as tg
 from tinygrad_edu import nn, optim
+from tinygrad_edu.compat.vision.datasets.idx import read_idx
 
 FOLDER = Path(sys.argv[1] if len(sys.argv) > 1 else "/usr/share/datasets/fashion-mnist")
 
 
-def read(name, header_bytes):
-    with gzip.open(FOLDER / name) as file:
-        return np.frombuffer(file.read(), np.uint8, offset=header_bytes)
-
-
 def load(part):
-    pixels = read(f"{part}-images-idx3-ubyte.gz", 16).reshape(-1, 28 * 28)
-    return pixels / np.float32(255), read(f"{part}-labels-idx1-ubyte.gz", 8)
+    pixels = read_idx(FOLDER / f"{part}-images-idx3-ubyte.gz", 3).reshape(-1, 28 * 28)
+    return pixels / np.float32(255), read_idx(FOLDER / f"{part}-labels-idx1-ubyte.gz", 1)
 
 
 tg.manual_seed(0)

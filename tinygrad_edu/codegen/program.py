@@ -23,8 +23,14 @@ REDUCTIONS = ("sum", "amax", "amin")
 EFFECTS = ("check", "random", "call")  # these run in order, whether or not their result is used
 
 OUTSIDE = (
-    *("next_word", "random_state", "call_numpy", "sgemm", "dgemm"),
-    *("my_note", "their_note", "give_way"),
+    "next_word",
+    "random_state",
+    "call_numpy",
+    "sgemm",
+    "dgemm",
+    "my_note",
+    "their_note",
+    "give_way",
 )
 """What machine code reaches outside itself. Its array `outside` holds their addresses, in order."""
 

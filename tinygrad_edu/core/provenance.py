@@ -93,25 +93,19 @@ def layer_of(scope: Scope | None) -> str | None:
     return f"layer {path}({type(layer).__name__}) of {type(model).__name__}"
 
 
-class _OurFiles(dict[str, bool]):
-    """It is asked for every operation, so it keeps its answers."""
-
-    def __missing__(self, path: str) -> bool:
-        self[path] = path.startswith(_PACKAGE_FOLDER) and path != _DEMO
-        return self[path]
-
-
-_is_our_file = _OurFiles()
+@functools.cache  # it is asked for every operation
+def _is_our_file(path: str) -> bool:
+    return path.startswith(_PACKAGE_FOLDER) and path != _DEMO
 
 
 def is_ours(code: CodeType) -> bool:
-    return _is_our_file[code.co_filename]
+    return _is_our_file(code.co_filename)
 
 
 def user_place(depth: int = 2) -> Place:
     """The innermost point of the call stack, from `depth` outward, that is not in this package."""
     frame = sys._getframe(depth)
-    while _is_our_file[frame.f_code.co_filename] and frame.f_back is not None:
+    while _is_our_file(frame.f_code.co_filename) and frame.f_back is not None:
         frame = frame.f_back
     return frame.f_code, frame.f_lasti
 

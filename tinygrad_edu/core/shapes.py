@@ -71,9 +71,14 @@ def as_axis(dim: int, ndim: int) -> int:
     return dim % count
 
 
+def names_no_dims(dims: object) -> bool:
+    """Whether it is an empty list. With ``==``, a NumPy integer would answer with an array."""
+    return isinstance(dims, tuple | list) and not dims
+
+
 def as_axes(dim: Dims, ndim: int) -> Shape:
     """The axes that a reduction runs over. None, or none at all, means every axis."""
-    if dim is None or (isinstance(dim, tuple | list) and not dim):
+    if dim is None or names_no_dims(dim):
         return tuple(range(ndim))
     dims: Any = dim if isinstance(dim, tuple | list) else (dim,)
     axes = sorted(as_axis(one, ndim) for one in dims)

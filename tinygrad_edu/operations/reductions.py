@@ -12,10 +12,9 @@ from tinygrad_edu.core.base import Shape, TensorBase
 from tinygrad_edu.core.errors import require_tensor
 from tinygrad_edu.core.primitive import Primitive
 from tinygrad_edu.core.provenance import composite
-from tinygrad_edu.core.shapes import Dims, accepts_axis, as_axes
+from tinygrad_edu.core.shapes import Dims, accepts_axis, as_axes, names_no_dims
 from tinygrad_edu.operations.arithmetic import maximum, minimum
 from tinygrad_edu.operations.masking import where
-from tinygrad_edu.operations.reshaping import names_no_dims
 from tinygrad_edu.operations.results import Results, named
 from tinygrad_edu.primitives import reductions
 

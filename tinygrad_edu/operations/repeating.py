@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Any
 from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.base import TensorBase
 from tinygrad_edu.core.provenance import composite
-from tinygrad_edu.core.shapes import Sizes, accepts_axis, as_axis, as_shape
+from tinygrad_edu.core.shapes import Sizes, accepts_axis, as_axis, as_shape, names_no_dims
 from tinygrad_edu.operations.creation import arange, as_tensor, tensor
 from tinygrad_edu.operations.joining import cat, stack
-from tinygrad_edu.operations.reshaping import names_no_dims
 from tinygrad_edu.operations.sorting import searchsorted
 
 if TYPE_CHECKING:

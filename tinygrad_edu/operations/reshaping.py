@@ -13,7 +13,16 @@ from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.broadcasting import broadcast
 from tinygrad_edu.core.errors import broadcast_mismatch, require_tensor
 from tinygrad_edu.core.provenance import composite
-from tinygrad_edu.core.shapes import Dims, Size, Sizes, accepts_axis, as_axes, as_axis, as_shape
+from tinygrad_edu.core.shapes import (
+    Dims,
+    Size,
+    Sizes,
+    accepts_axis,
+    as_axes,
+    as_axis,
+    as_shape,
+    names_no_dims,
+)
 from tinygrad_edu.operations.properties import contiguous_format
 from tinygrad_edu.operations.properties import memory_format as MemoryFormat
 from tinygrad_edu.primitives import movement, strides
@@ -103,11 +112,6 @@ def unflatten(input: Tensor, dim: int, sizes: Sequence[int]) -> Tensor:
     if known and list(sizes).count(-1) == 1:  # of an empty tensor, `reshape` cannot work it out
         sizes = [shape[axis] // known if size == -1 else size for size in sizes]
     return reshape(input, *shape[:axis], *sizes, *shape[axis + 1 :])
-
-
-def names_no_dims(dims: object) -> bool:
-    """Whether it is an empty list. With ``==``, a NumPy integer would answer with an array."""
-    return isinstance(dims, tuple | list) and not dims
 
 
 @accepts_axis

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tinygrad_edu.core.base import TensorBase
-from tinygrad_edu.operations.creation import from_numpy
 
 if TYPE_CHECKING:
     from tinygrad_edu._tensor import Tensor
@@ -36,8 +35,8 @@ def run_ufunc(self: Tensor, ufunc: np.ufunc, method: str, *inputs: Any, **option
     if "out" in options or result is None:
         return result
     if isinstance(result, tuple):
-        return tuple(from_numpy(np.asarray(part)) for part in result)
-    return from_numpy(np.asarray(result))
+        return tuple(map(self.__array_wrap__, result))
+    return self.__array_wrap__(result)
 
 
 def _as_array(value: Any) -> Any:

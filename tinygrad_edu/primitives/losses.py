@@ -14,7 +14,7 @@ from tinygrad_edu.core.primitive import primitive
 from tinygrad_edu.core.promotion import floating
 from tinygrad_edu.primitives.activations import log_softmax, sigmoid, softplus
 from tinygrad_edu.primitives.arithmetic import abs, exp, log, log1p, sign
-from tinygrad_edu.primitives.reductions import mean, widened
+from tinygrad_edu.primitives.reductions import at_least_float32, mean
 from tinygrad_edu.primitives.selection import keep, maximum
 
 _LOG_FLOOR = -100  # PyTorch's: a probability of exactly 0 gives a large loss, not an infinite one
@@ -33,7 +33,7 @@ def _reduce(losses: Value, reduction: str) -> Value:
 
 def _share(grad: Value, shape: Shape, reduction: str) -> Value:
     """The gradient of each single loss."""
-    return widened(grad) / math.prod(shape) if reduction == "mean" else grad
+    return at_least_float32(grad) / math.prod(shape) if reduction == "mean" else grad
 
 
 @primitive(promote=_promote_pair, fused=True)

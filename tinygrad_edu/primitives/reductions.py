@@ -17,7 +17,7 @@ from tinygrad_edu.primitives.selection import keep
 _HALF, _FLOAT = np.dtype(np.float16), np.dtype(np.float32)
 
 
-def widened(x: Value) -> Value:
+def at_least_float32(x: Value) -> Value:
     """float16 ends at 65,504, which a sum or a count soon passes."""
     return cast(x, _FLOAT) if raw(x).dtype is _HALF else x
 
@@ -29,14 +29,16 @@ def _count(shape: Shape, axes: Shape) -> int:
 
 @primitive(fused=True)
 def mean(x: Value, axes: Shape, keepdim: bool) -> Value:
-    wide = widened(x)
+    wide = at_least_float32(x)
     average = sum(wide, axes, keepdim) / _count(x.shape, axes)
     return average if wide is x else cast(average, _HALF)
 
 
 @mean.rule("x", formula="{grad} / {count}, copied to every element that was averaged")
 def _(grad: Value, x_shape: Shape, axes: Shape) -> Value:
-    return broadcast(restore_axes(widened(grad) / _count(x_shape, axes), x_shape, axes), x_shape)
+    return broadcast(
+        restore_axes(at_least_float32(grad) / _count(x_shape, axes), x_shape, axes), x_shape
+    )
 
 
 @primitive(name="max")

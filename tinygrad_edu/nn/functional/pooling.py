@@ -12,7 +12,7 @@ from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.base import Shape
 from tinygrad_edu.core.errors import in_layer
 from tinygrad_edu.core.grad_mode import no_grad
-from tinygrad_edu.core.shapes import Sizes
+from tinygrad_edu.core.shapes import Sizes, names_no_dims
 from tinygrad_edu.nn.functional.checks import layer, require_layout
 from tinygrad_edu.nn.functional.resizing import bin_edges, resize_by_area
 from tinygrad_edu.nn.functional.windows import (
@@ -25,7 +25,6 @@ from tinygrad_edu.nn.functional.windows import (
     window_of,
 )
 from tinygrad_edu.operations.creation import arange, from_numpy
-from tinygrad_edu.operations.reshaping import names_no_dims
 from tinygrad_edu.primitives import convolution
 from tinygrad_edu.primitives.windows import Window, batch_first, unfold
 
