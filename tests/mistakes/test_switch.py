@@ -45,3 +45,8 @@ def test_a_block_around_any_part_of_a_correct_step_brings_no_warning(unchecked):
             with tg.check_mistakes(number != unchecked):
                 part()
     assert model.bias.item() == pytest.approx(before - 0.06, abs=1e-5)
+
+
+def test_with_the_checks_off_a_loss_still_warns_where_pytorch_does():
+    with tg.check_mistakes(False), pytest.warns(UserWarning, match="will be broadcast"):
+        nn.functional.mse_loss(tg.ones(3, 1), tg.ones(3))

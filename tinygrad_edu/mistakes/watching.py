@@ -134,14 +134,9 @@ def _search_first_steps(optimizer: optim.Optimizer, record: Record) -> None:
         recent.searches_left = min(recent.searches_left, 2)  # for other optimizers of the loop
 
 
-def _loss_broadcasts(name: str, prediction: Tensor, target: Tensor) -> None:
-    if not is_muted.get():
-        losses.loss_broadcasts(name, prediction, target)
-
-
 def start_watching() -> None:
     events.model_called.append(_model_called)
-    events.loss_broadcasts.append(_loss_broadcasts)
+    events.loss_broadcasts.append(losses.loss_broadcasts)
     events.graph_cut.append(_graph_cut)
     events.before_backward.append(_before_backward)
     events.accumulating.append(_accumulating)
