@@ -4,6 +4,7 @@ import copy
 import functools
 import os
 import random
+import re
 import signal
 import subprocess
 import sys
@@ -231,6 +232,24 @@ def test_a_long_product_with_a_vector_goes_to_blas():
         **{"lr": 0.003, "batch_size": None, "max_epochs": 6, "validation_split": 0},
     )
     assert "blas_product" in trainer.source
+
+
+def test_random_slopes_and_a_plain_running_average_compile(plain_steps):
+    def make():
+        layers = nn.Linear(2, 5), nn.BatchNorm1d(5, momentum=None), nn.RReLU()
+        return nn.Sequential(*layers, nn.Linear(5, 2))
+
+    assert_alike(make=make)
+    assert len(plain_steps) == 3 + 15
+
+
+def test_the_progress_bar_shows_the_same_on_both_paths(capsys):
+    def last_line(compile):
+        fit(compile, progress=True)
+        return re.sub(r"\[.*?epoch[^,]*,", "", capsys.readouterr().err.split("\r")[-1])
+
+    shown = last_line(True)
+    assert "3/3" in shown and "val_loss" in shown and shown == last_line(False)
 
 
 def test_a_primitive_with_no_loop_of_its_own_runs_in_numpy(plain_steps):

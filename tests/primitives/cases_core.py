@@ -266,3 +266,8 @@ case(
     seeded(0.3, FLOAT64),
     drawn(lambda t, shape, p, _: t.empty(shape, dtype=t.float64).bernoulli_(p)),
 )
+case(
+    sources.uniform_where,
+    lambda d: [d.mask(d.shape()), seeded()(d)[-1]],
+    drawn(lambda t, mask: mask.double().masked_scatter(mask, t.rand(mask.shape, dtype=t.float64))),
+)

@@ -23,6 +23,14 @@ def uniform(shape: Shape, dtype: np.dtype[Any], generator: Generator) -> Array:
 
 
 @primitive()
+def uniform_where(mask: Array, generator: Generator) -> Array:
+    """A draw for each place that the mask marks, and 0 elsewhere."""
+    out = np.zeros(mask.shape)
+    out[mask] = generator.uniform(int(mask.sum()), out.dtype)
+    return out
+
+
+@primitive()
 def normal(shape: Shape, dtype: np.dtype[Any], generator: Generator) -> Array:
     return generator.normal(math.prod(shape), dtype).reshape(shape)
 

@@ -8,14 +8,14 @@ from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.errors import in_layer, require_tensor
+from tinygrad_edu.core.generator import current_generator
 from tinygrad_edu.core.grad_mode import no_grad
 from tinygrad_edu.nn.functional.checks import layer, warn
 from tinygrad_edu.operations import softmaxes
 from tinygrad_edu.operations.creation import arange
 from tinygrad_edu.operations.inplace import in_place
 from tinygrad_edu.operations.masking import where
-from tinygrad_edu.operations.sampling import rand
-from tinygrad_edu.primitives import activations, gaussian
+from tinygrad_edu.primitives import activations, gaussian, sources
 
 SELU_ALPHA, SELU_SCALE = 1.6732632423543772, 1.0507009873554805
 
@@ -88,8 +88,8 @@ def rrelu(
     slopes = input.new_zeros(input.shape) + (lower + upper) / 2
     if training:
         below = input <= 0
-        draws = rand(int(below.sum()), dtype=dtypes.float64)
-        slopes[below] = (lower + (upper - lower) * draws).to(input.dtype)
+        draws = apply(sources.uniform_where, below, current_generator())
+        slopes = where(below, (lower + (upper - lower) * draws).to(input.dtype), slopes)
     return _two_slopes(input, slopes)
 
 

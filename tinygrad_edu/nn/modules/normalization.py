@@ -6,7 +6,7 @@ mean and the variance are taken over.
 
 from __future__ import annotations
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core import dtypes
@@ -94,13 +94,14 @@ class _RunningNorm(_Norm):
 class _BatchNorm(_RunningNorm):
     def forward(self, input: Tensor) -> Tensor:
         require_layout(input, self._get_name(), *self._layouts, error=ValueError)
-        mean, var, share = self.running_mean, self.running_var, self.momentum or 0.0
+        mean, var = self.running_mean, self.running_var
+        share: Any = self.momentum or 0.0
         if self.training and not self.track_running_stats:
             mean = var = None
         elif self.training and mean is not None:
             self.num_batches_tracked.add_(1)
             if self.momentum is None:  # the plain average of all batches
-                share = 1 / int(self.num_batches_tracked)
+                share = 1 / self.num_batches_tracked.double()
         from_batch = self.training or mean is None
         return F.batch_norm(input, mean, var, self.weight, self.bias, from_batch, share, self.eps)
 
