@@ -1,7 +1,5 @@
 """PyTorch's switches for speed and repeatability. They are taken, and change no result here."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass
 

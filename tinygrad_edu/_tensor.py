@@ -1,7 +1,5 @@
 """The Tensor class. Its methods are the functions in `operations`, bound here a line each."""
 
-from __future__ import annotations
-
 import builtins
 import copy
 import warnings

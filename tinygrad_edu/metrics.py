@@ -1,8 +1,6 @@
 """Scores for predictions. Each is called as ``f(y_true, y_pred)``, as in scikit-learn."""
 
-from __future__ import annotations
-
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 
@@ -20,7 +18,7 @@ __all__ = [
     "recall",
 ]
 
-Average: TypeAlias = Literal["auto", "binary", "macro", "micro", "weighted"] | None
+type Average = Literal["auto", "binary", "macro", "micro", "weighted"] | None
 
 
 def accuracy(y_true: Any, y_pred: Any) -> float:
@@ -152,7 +150,7 @@ def _numbered(truth: Array, guess: Array) -> tuple[list[Any], Array, Array]:
 
 
 def _label_pair(y_true: Any, y_pred: Any) -> tuple[Array, Array]:
-    truth, guess = map(_one_kind, _pair(y_true, y_pred), ("y_true", "y_pred"))
+    truth, guess = map(_one_kind, _pair(y_true, y_pred), ("y_true", "y_pred"), strict=False)
     for name, labels in (("y_true", truth), ("y_pred", guess)):
         if labels.ndim == 2 and not np.isin(labels, (0, 1)).all():
             raise ValueError(

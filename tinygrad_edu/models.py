@@ -1,7 +1,5 @@
 """The three models of a first course. Each returns raw scores, and the loss does the rest."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Callable, Iterable
 from numbers import Integral

@@ -1,7 +1,5 @@
 """Seeding the global random stream."""
 
-from __future__ import annotations
-
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.generator import Generator, default_generator
 

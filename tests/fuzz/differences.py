@@ -169,7 +169,7 @@ def topic_of(found, run):
     """The topic of a disagreement, or None if it is not a documented one."""
     parts = found.what, found.line, str(found.ours), str(found.theirs)
     for topic, *patterns, when in KNOWN:
-        if all(map(re.search, patterns, parts)) and when(run):
+        if all(map(re.search, patterns, parts, strict=False)) and when(run):
             return topic
     return None
 

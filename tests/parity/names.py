@@ -45,7 +45,7 @@ def parameters(function):
     """(name, default) for each named parameter, or None where PyTorch's is written in C++."""
     try:
         found = inspect.signature(function).parameters.values()
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return None
     if any(p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD) for p in found):
         return None

@@ -1,7 +1,5 @@
 """Find the operation whose derivative made the first NaN."""
 
-from __future__ import annotations
-
 from contextlib import ContextDecorator
 from typing import Any
 

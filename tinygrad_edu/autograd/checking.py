@@ -1,7 +1,5 @@
 """Check a backward against the slope that small nudges of the input show."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable, Sequence
 from typing import Any

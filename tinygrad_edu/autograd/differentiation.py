@@ -1,7 +1,5 @@
 """Gradients as return values, instead of in `.grad`."""
 
-from __future__ import annotations
-
 import warnings
 from typing import Any
 

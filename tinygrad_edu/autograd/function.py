@@ -1,7 +1,5 @@
 """Your own operation: write its forward and its backward, and the engine does the rest."""
 
-from __future__ import annotations
-
 import functools
 import inspect
 import weakref

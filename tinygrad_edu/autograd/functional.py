@@ -5,10 +5,8 @@
 error, where it would give zeros. `vectorize` and the strategies only choose how PyTorch computes.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.autograd.differentiation import grad
@@ -20,7 +18,7 @@ from tinygrad_edu.operations.joining import stack
 
 __all__ = ["hessian", "hvp", "jacobian", "jvp", "vhp", "vjp"]
 
-Function: TypeAlias = Callable[..., Any]
+type Function = Callable[..., Any]
 
 
 @enable_grad()

@@ -1,7 +1,5 @@
 """Trace a NaN or an infinity back to the operation that made it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any
 

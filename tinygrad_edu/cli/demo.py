@@ -1,7 +1,5 @@
 """`tinygrad-edu demo`: train a small network on Iris, and look inside one backward pass."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import matplotlib

@@ -1,7 +1,5 @@
 """`tinygrad-edu run`, which can write the page of a script's first backward pass."""
 
-from __future__ import annotations
-
 import sys
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """All the stages, from traces to a function that can be called."""
 
-from __future__ import annotations
-
 import ctypes
 import os
 from collections.abc import Sequence

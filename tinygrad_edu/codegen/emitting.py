@@ -1,7 +1,5 @@
 """Write a plan as the Python source of one function, which runs the steps of an epoch."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

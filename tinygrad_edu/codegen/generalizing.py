@@ -1,7 +1,5 @@
 """Join the traces of several batch sizes into one program that takes any batch size."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from itertools import zip_longest

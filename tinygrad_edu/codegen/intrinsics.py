@@ -3,8 +3,6 @@
 They have no branches, so a loop that uses them can still work on several elements at once.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Decide how each value lies in memory, so that the matrix products can run along rows."""
 
-from __future__ import annotations
-
 from itertools import accumulate
 from operator import mul
 from typing import NamedTuple

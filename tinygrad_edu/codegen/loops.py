@@ -1,7 +1,5 @@
 """Write one nest of loops as Python source."""
 
-from __future__ import annotations
-
 from tinygrad_edu.codegen.layouts import Access
 from tinygrad_edu.codegen.program import in_terms_of_n
 from tinygrad_edu.core.base import Shape

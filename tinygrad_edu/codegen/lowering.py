@@ -1,7 +1,5 @@
 """Write each base primitive in the operations that the later stages know."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A compiled program, with the memory that it works in."""
 
-from __future__ import annotations
-
 import ctypes
 from typing import Any
 

@@ -1,7 +1,5 @@
 """From generated source to machine code, by way of Numba and a cache on disk."""
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import hashlib

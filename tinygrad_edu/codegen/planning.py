@@ -1,7 +1,5 @@
 """Fuse operations into loops, and give a buffer to each value that outlives its loop."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any

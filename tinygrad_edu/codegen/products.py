@@ -3,8 +3,6 @@
 `a` may have any strides. The rows of `b` must be contiguous, and `c` is dense.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 from llvmlite import ir

@@ -1,19 +1,15 @@
 """A program: a list of operations on arrays, each of which makes a new value."""
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from tinygrad_edu.core.base import Shape
 from tinygrad_edu.core.provenance import Place, line_of
-
-_Item = TypeVar("_Item")
 
 N = 10**12
 """Stands for the batch size, so that sizes can stay plain integers: 3 * N is three times it."""
@@ -121,7 +117,7 @@ def multiplications(op: Op, n: int) -> int:
     return given_n(op.size * op.args[0].shape[1], n) if op.name == "matmul" else 0
 
 
-def connected(links: Iterable[tuple[_Item, _Item]]) -> Iterator[list[_Item]]:
+def connected[Item](links: Iterable[tuple[Item, Item]]) -> Iterator[list[Item]]:
     """The groups that the links join, in an order that depends on the links alone.
 
     >>> list(connected([("a", "b"), ("c", "d"), ("e", "b")]))

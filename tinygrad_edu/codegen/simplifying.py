@@ -1,7 +1,5 @@
 """Take out work that changes nothing, is done twice, or is never used."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from tinygrad_edu.codegen.program import EFFECTS, Op, Program

@@ -5,11 +5,8 @@ either side, their gradients and the optimizer's state. So no weight ever passes
 A sum along the axis is then only half a sum, and the threads swap those. The rest, both compute.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
-from typing import TypeAlias
 
 from tinygrad_edu.codegen.program import N, Op, Program, connected, multiplications
 from tinygrad_edu.codegen.scalars import ELEMENTWISE
@@ -24,7 +21,7 @@ _NARROWEST, _VECTOR = 32, 8  # units
 _LEAST_IN_A_STEP, _LEAST_IN_AN_EPOCH = 3e6, 2e8
 _LEAST_AFTER_BLAS = 1e10  # after a product in NumPy, BLAS's threads hold the cores for about 0.1 s
 
-Axis: TypeAlias = tuple[Op, int] | None
+type Axis = tuple[Op, int] | None
 """An axis of a value. Those that are tied to None have to stay whole."""
 
 

@@ -1,7 +1,5 @@
 """How the two threads of a split step hand each other a value, in machine code."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from llvmlite import ir

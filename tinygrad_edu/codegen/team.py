@@ -1,7 +1,5 @@
 """The machines that run a compiled step: one, or two side by side if the step was split."""
 
-from __future__ import annotations
-
 import ctypes
 import sys
 from collections.abc import Mapping

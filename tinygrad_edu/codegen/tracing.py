@@ -1,7 +1,5 @@
 """Record every primitive that runs, as the operations of a program."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

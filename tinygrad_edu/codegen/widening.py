@@ -1,7 +1,5 @@
 """A loop adds one term after the other, so a long sum of float32 numbers needs more digits."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from tinygrad_edu.codegen.program import Program, given_n

@@ -1,7 +1,5 @@
 """Making `import torch` give this package, and `import torchvision` our stand-in."""
 
-from __future__ import annotations
-
 import pkgutil
 import sys
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Running a script as `python script.py` would, but with `torch` meaning this package."""
 
-from __future__ import annotations
-
 import builtins
 import os
 import sys

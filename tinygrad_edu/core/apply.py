@@ -1,12 +1,10 @@
 """The one door that every computation on tensors goes through."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tinygrad_edu.core.base import TensorBase, Version, wrap
+from tinygrad_edu.core.base import Tensor, TensorBase, Version, wrap
 from tinygrad_edu.core.cuts import pass_on_cut
 from tinygrad_edu.core.errors import explain_failure
 from tinygrad_edu.core.events import current_tracer
@@ -17,7 +15,6 @@ from tinygrad_edu.core.node import Edge, Node
 from tinygrad_edu.core.views import link_view
 
 if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
     from tinygrad_edu.core.primitive import Primitive
 
 

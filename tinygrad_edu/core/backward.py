@@ -1,14 +1,12 @@
 """Run the engine's walk to its end, and deliver the gradients."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from tinygrad_edu.core import errors, events
-from tinygrad_edu.core.base import TensorBase, Value, tick, wrap
+from tinygrad_edu.core.base import Tensor, TensorBase, Value, tick, wrap
 from tinygrad_edu.core.broadcasting import fit_gradient
 from tinygrad_edu.core.engine import Totals, paths_between, walk
 from tinygrad_edu.core.float_errors import REPORTING, numpy_setting
@@ -16,9 +14,6 @@ from tinygrad_edu.core.grad_mode import grad_enabled
 from tinygrad_edu.core.keeping import SMALL, Dropped, for_drawings
 from tinygrad_edu.core.node import Source
 from tinygrad_edu.core.provenance import user_place
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 
 def source_of(tensor: Tensor) -> Source:

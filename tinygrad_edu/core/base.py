@@ -1,27 +1,27 @@
 """What a tensor holds. The `Tensor` class adds the methods, several floors up."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from itertools import count
-from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from numpy.typing import NDArray
 
 from tinygrad_edu.core.events import current_tracer
 
 if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
+    from tinygrad_edu._tensor import Tensor as Tensor
     from tinygrad_edu.core.node import Node
     from tinygrad_edu.core.provenance import Cut, Place
     from tinygrad_edu.core.views import View
+else:  # The real class is built on this file. Until then, annotations use this name for it.
+    type Tensor = TensorBase._public_class
 
-Array: TypeAlias = NDArray[Any]
-Shape: TypeAlias = tuple[int, ...]
-Value: TypeAlias = Any
+type Array = NDArray[Any]
+type Shape = tuple[int, ...]
+type Value = Any
 """An array or a tensor. Code written for values computes on arrays, and records on tensors."""
 
-Hooks: TypeAlias = dict[int, Callable[..., Any]]
+type Hooks = dict[int, Callable[..., Any]]
 
 tick = count(1).__next__
 """One clock for operations and writes, so that we can tell which came first."""

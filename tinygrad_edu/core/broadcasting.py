@@ -1,7 +1,5 @@
 """Broadcasting copies a value along new axes, so its gradient is summed along them."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from typing import Any
 

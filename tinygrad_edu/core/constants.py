@@ -1,7 +1,5 @@
 """Small arrays that the primitives need again and again. Making one costs more than using it."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Remember where a value lost its history, so that an error can point to that line."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 from tinygrad_edu.core import events

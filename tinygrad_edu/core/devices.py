@@ -1,9 +1,5 @@
 """Everything runs on the CPU. Device code behaves as on a machine that has no GPU."""
 
-from __future__ import annotations
-
-from typing import TypeAlias
-
 _KINDS = ("cpu", "cuda", "mps", "xpu", "meta")
 
 
@@ -31,7 +27,7 @@ class device:
         return hash(str(self))
 
 
-Device: TypeAlias = device | str | int | None
+type Device = device | str | int | None
 CPU = device("cpu")
 
 

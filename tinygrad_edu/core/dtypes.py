@@ -1,7 +1,5 @@
 """The types that a tensor's elements can have, under PyTorch's names."""
 
-from __future__ import annotations
-
 import builtins
 from typing import Any
 

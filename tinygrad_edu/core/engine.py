@@ -1,20 +1,18 @@
 """Backpropagation: walk the graph from the loss to the leaves, applying the chain rule."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Iterator, Sequence
 from heapq import heapify, heappop, heappush
-from typing import Any, TypeAlias
+from typing import Any
 
 from tinygrad_edu.core.base import TensorBase, Value
 from tinygrad_edu.core.broadcasting import fit_gradient
 from tinygrad_edu.core.hooks import run_gradient_hooks
 from tinygrad_edu.core.node import Edge, Node, Source
 
-Totals: TypeAlias = dict[Source, Value]
+type Totals = dict[Source, Value]
 """The gradient that has reached each node and leaf so far."""
 
-Contribution: TypeAlias = tuple[Edge, Value, Value, Value]
+type Contribution = tuple[Edge, Value, Value, Value]
 """(edge, what its rule gave, that summed over broadcast axes, the input's running total)."""
 
 

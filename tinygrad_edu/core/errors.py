@@ -1,7 +1,5 @@
 """The wording of the engine's errors: what was found, what was expected, and what to change."""
 
-from __future__ import annotations
-
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 

@@ -1,7 +1,5 @@
 """Moments that higher floors can listen for, so that the engine need not know about them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar

@@ -4,8 +4,6 @@ It keeps that setting in a context variable. Setting the variable ourselves is s
 than `with np.errstate(...)`, which matters for something that every operation does.
 """
 
-from __future__ import annotations
-
 from contextvars import Context
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The random stream. From one seed it gives the same numbers as PyTorch on the CPU."""
 
-from __future__ import annotations
-
 import ctypes
 import math
 import operator
@@ -10,15 +8,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from tinygrad_edu.core.base import Array, read, wrap
+from tinygrad_edu.core.base import Array, Tensor, read, wrap
 from tinygrad_edu.core.devices import CPU, Device, require_cpu
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 _BLOCK = 16  # PyTorch makes normal numbers in blocks of this many
 _STATE = np.dtype([("seed", "<u8"), ("key", "<u4", 624), ("position", "<u4"), ("spare", "<f8")])
@@ -80,7 +75,7 @@ class Generator:
 
     def words(self, count: int, bits: int) -> Array:
         """Whole numbers of 32 or 64 random bits."""
-        return self._twister.randint(0, 2**bits, count, np.uint32 if bits == 32 else np.uint64)
+        return self._twister.randint(0, 2**bits, count, np.uint32 if bits == 32 else np.uint64)  # type: ignore[arg-type]
 
     def uniform(self, count: int, dtype: np.dtype[Any]) -> Array:
         """Numbers in [0, 1), with as many random bits as the dtype has digits."""

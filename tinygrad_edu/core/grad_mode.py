@@ -1,14 +1,10 @@
 """Whether operations are being recorded. Each thread has its own answer."""
 
-from __future__ import annotations
-
 import functools
 import inspect
 from collections.abc import Callable, Generator
 from contextvars import ContextVar
-from typing import Any, TypeVar, cast
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
+from typing import Any, cast
 
 grad_enabled: ContextVar[bool] = ContextVar("grad_enabled", default=True)
 
@@ -39,7 +35,7 @@ class _GradMode:
     def __exit__(self, *_: object) -> None:
         grad_enabled.set(self.outer_modes.pop())
 
-    def __call__(self, function: _Function) -> _Function:
+    def __call__[Function: Callable[..., Any]](self, function: Function) -> Function:
         def call(*args: Any, **kwargs: Any) -> Any:
             with _GradMode(self.mode):
                 return function(*args, **kwargs)
@@ -60,7 +56,7 @@ class _GradMode:
                     resume, message = generator.throw, error
 
         wrapper = generate if inspect.isgeneratorfunction(function) else call
-        return cast(_Function, functools.wraps(function)(wrapper))
+        return cast(Function, functools.wraps(function)(wrapper))
 
 
 class no_grad(_GradMode):
@@ -100,6 +96,6 @@ class set_grad_enabled(_GradMode):
     def __enter__(self) -> None:
         pass
 
-    def __call__(self, function: _Function) -> _Function:
+    def __call__[Function: Callable[..., Any]](self, function: Function) -> Function:
         self.__exit__()
         return super().__call__(function)

@@ -1,7 +1,5 @@
 """Functions that users attach to tensors and modules."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

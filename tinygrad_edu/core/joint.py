@@ -1,16 +1,11 @@
 """Operations that give all their inputs' gradients in one call, and may have several results."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from tinygrad_edu.core.base import TensorBase, Value, raw
+from tinygrad_edu.core.base import Tensor, TensorBase, Value, raw
 from tinygrad_edu.core.node import Edge, Node, Parts
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 
 @dataclass(eq=False)

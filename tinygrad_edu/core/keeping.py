@@ -1,7 +1,5 @@
 """What a graph keeps so that it can be drawn later: small arrays, and a trace of large ones."""
 
-from __future__ import annotations
-
 import weakref
 
 import numpy as np

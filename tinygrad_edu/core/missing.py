@@ -1,7 +1,5 @@
 """What to say when a script asks for a name that we lack."""
 
-from __future__ import annotations
-
 import difflib
 from collections.abc import Iterable
 

@@ -1,29 +1,26 @@
 """A node is the record of one operation: what went in, what came out, and where it was written."""
 
-from __future__ import annotations
-
 import weakref
 from collections.abc import Container, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tinygrad_edu.core import errors
-from tinygrad_edu.core.base import Hooks, TensorBase, Value, Version, tick, wrap
+from tinygrad_edu.core.base import Hooks, Tensor, TensorBase, Value, Version, tick, wrap
 from tinygrad_edu.core.keeping import SMALL, Dropped
 from tinygrad_edu.core.provenance import current_scope, user_place
 
 if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
     from tinygrad_edu.core.primitive import Primitive
 
-Source: TypeAlias = "Node | TensorBase"
+type Source = Node | TensorBase
 """Where a gradient goes next: to the node that made an input, or to a leaf tensor."""
 
-Edge: TypeAlias = tuple[int, Source, Any, Any]
+type Edge = tuple[int, Source, Any, Any]
 """An input that needs a gradient: (position, source, shape, dtype)."""
 
-Parts: TypeAlias = list[tuple[Edge, Value]]
+type Parts = list[tuple[Edge, Value]]
 """The gradient that a node sends along each edge."""
 
 

@@ -1,7 +1,5 @@
 """A primitive is an operation that knows its own derivative."""
 
-from __future__ import annotations
-
 import copy
 import inspect
 from collections.abc import Callable, Sequence
@@ -11,7 +9,7 @@ from typing import Any
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.base import TensorBase, Value
 
-Function = Callable[..., Any]
+type Function = Callable[..., Any]
 
 PRIMITIVES: list[Primitive] = []
 

@@ -1,7 +1,5 @@
 """Which dtype a mix of operands gives. NumPy's answer is often wider than PyTorch's."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import reduce
 from typing import Any

@@ -1,7 +1,5 @@
 """Where an operation came from: the user's line, and the modules and functions around it."""
 
-from __future__ import annotations
-
 import functools
 import linecache
 import os
@@ -9,26 +7,23 @@ import sys
 from collections.abc import Callable
 from contextvars import ContextVar
 from types import CodeType
-from typing import Any, NamedTuple, ParamSpec, TypeAlias, TypeVar
+from typing import Any, NamedTuple
 
 from tinygrad_edu.core.base import TensorBase, Version
-
-_Params = ParamSpec("_Params")
-_Result = TypeVar("_Result")
 
 _PACKAGE_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _DEMO = os.path.join(_PACKAGE_FOLDER, "cli", "demo.py")  # it plays the part of a user's script
 
-Place: TypeAlias = tuple[CodeType, int]
+type Place = tuple[CodeType, int]
 """A function's code and an offset into it. Finding the line is slow, so that waits until asked."""
 
-Scope: TypeAlias = "tuple[Scope | None, Any, Place | None]"
+type Scope = tuple[Scope | None, Any, Place | None]
 """(the enclosing scope, a `Module` or a `Call`, the user's place if the code inside is ours).
 
 Each call makes a tuple of its own.
 """
 
-Cut: TypeAlias = tuple[str, Place]
+type Cut = tuple[str, Place]
 """What took a value out of its graph, such as ".detach()", and where."""
 
 current_scope: ContextVar[Scope | None] = ContextVar("scope", default=None)
@@ -41,12 +36,12 @@ class Call(NamedTuple):
     given: list[Version]
 
 
-def composite(function: Callable[_Params, _Result]) -> Callable[_Params, _Result]:
+def composite[**Params, Result](function: Callable[Params, Result]) -> Callable[Params, Result]:
     """Mark a function that is made of several operations, so that it is drawn as one."""
     name = function.__name__.strip("_")
 
     @functools.wraps(function)
-    def scoped(*args: _Params.args, **kwargs: _Params.kwargs) -> _Result:
+    def scoped(*args: Params.args, **kwargs: Params.kwargs) -> Result:
         given = []
         for arg in (*args, *kwargs.values()):
             for item in arg if type(arg) in (tuple, list) else (arg,):  # type: ignore[attr-defined]

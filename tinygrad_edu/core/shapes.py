@@ -1,20 +1,15 @@
 """Shapes and dimensions, as users write them."""
 
-from __future__ import annotations
-
 import functools
 import math
 import operator
 from collections.abc import Callable, Sequence
-from typing import Any, ParamSpec, SupportsIndex, TypeAlias, TypeVar, overload
+from typing import Any, SupportsIndex, overload
 
 from tinygrad_edu.core.base import Shape
 
-_Params = ParamSpec("_Params")
-_Result = TypeVar("_Result")
-
-Dims: TypeAlias = int | Sequence[int] | None
-Sizes: TypeAlias = int | Sequence[int]
+type Dims = int | Sequence[int] | None
+type Sizes = int | Sequence[int]
 
 
 class Size(tuple[int, ...]):
@@ -87,11 +82,13 @@ def as_axes(dim: Dims, ndim: int) -> Shape:
     return tuple(axes) if ndim else ()
 
 
-def accepts_axis(function: Callable[_Params, _Result]) -> Callable[_Params, _Result]:
+def accepts_axis[**Params, Result](
+    function: Callable[Params, Result],
+) -> Callable[Params, Result]:
     """Also take NumPy's `axis=` and `keepdims=`, as PyTorch does."""
 
     @functools.wraps(function)
-    def respelled(*args: _Params.args, **kwargs: _Params.kwargs) -> _Result:
+    def respelled(*args: Params.args, **kwargs: Params.kwargs) -> Result:
         if "axis" in kwargs and "dim" not in kwargs:
             kwargs["dim"] = kwargs.pop("axis")
         if "keepdims" in kwargs and "keepdim" not in kwargs:

@@ -1,17 +1,14 @@
 """A view looks into another tensor's memory, so a write to either changes the history of both."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tinygrad_edu.core.base import TensorBase, Value
+from tinygrad_edu.core.base import Tensor, TensorBase, Value
 from tinygrad_edu.core.grad_mode import enable_grad, grad_enabled
 
 if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
     from tinygrad_edu.core.primitive import Primitive
 
 

@@ -4,8 +4,6 @@
 device(type='cpu')
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NoReturn
 

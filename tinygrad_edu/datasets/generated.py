@@ -1,7 +1,5 @@
 """Made-up data with a known shape. `noise` is a standard deviation, and `seed` fixes the draw."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

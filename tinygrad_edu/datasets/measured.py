@@ -1,7 +1,5 @@
 """Data that people collected. `files/README.md` gives the credit and the licence."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import numpy as np

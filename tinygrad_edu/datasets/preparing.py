@@ -1,7 +1,5 @@
 """The two steps that nearly every data set needs before training."""
 
-from __future__ import annotations
-
 from typing import Any, overload
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The distribution of a yes or a no."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from functools import cached_property

@@ -1,7 +1,5 @@
 """The distribution of one choice among classes."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from functools import cached_property

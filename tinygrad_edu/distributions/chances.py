@@ -4,8 +4,6 @@ Each is worked out from the other when it is first read. That is recorded even u
 because a later `log_prob` will use the same tensor.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from tinygrad_edu._tensor import Tensor

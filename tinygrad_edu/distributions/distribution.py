@@ -1,7 +1,5 @@
 """What all distributions share: their shapes, and the checks of their arguments."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Several distributions taken together as one."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from tinygrad_edu._tensor import Tensor

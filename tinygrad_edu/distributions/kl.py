@@ -1,11 +1,9 @@
 """The Kullback-Leibler divergence, for the pairs of distributions that have a formula for it."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from itertools import product
-from typing import Any, TypeAlias
+from typing import Any
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.apply import apply
@@ -20,7 +18,7 @@ from tinygrad_edu.distributions.normal import Normal
 from tinygrad_edu.distributions.uniform import Uniform
 from tinygrad_edu.primitives.activations import softplus
 
-Formula: TypeAlias = Callable[[Any, Any], Tensor]
+type Formula = Callable[[Any, Any], Tensor]
 
 _FORMULAS: dict[tuple[type, type], Formula] = {}
 

@@ -1,7 +1,5 @@
 """Distributions of how often each class is chosen."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from tinygrad_edu._tensor import Tensor

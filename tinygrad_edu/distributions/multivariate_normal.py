@@ -1,7 +1,5 @@
 """The normal distribution of a vector whose elements vary together."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from tinygrad_edu._tensor import Tensor

@@ -1,7 +1,5 @@
 """The uniform distribution."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from tinygrad_edu._tensor import Tensor

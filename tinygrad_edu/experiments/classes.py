@@ -1,7 +1,5 @@
 """Two pictures of a classifier: where it puts each class, and which classes it mixes up."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle

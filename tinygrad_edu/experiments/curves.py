@@ -1,7 +1,5 @@
 """Training and held-out error, against a setting or against the amount of data."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Real

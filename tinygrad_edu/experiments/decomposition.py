@@ -1,7 +1,5 @@
 """Expected squared error = bias² + variance + noise, measured by redrawing the training set."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any

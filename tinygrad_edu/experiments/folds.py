@@ -1,7 +1,5 @@
 """Hands the curves' work to scikit-learn. This is the one part that needs it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Integral

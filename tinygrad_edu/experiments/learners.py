@@ -1,7 +1,5 @@
 """What an experiment trains again and again: an estimator, or a function that fits a model."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -1,8 +1,6 @@
 """What the plots share."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,7 +9,7 @@ from tinygrad_edu.core.base import Array
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-Limits: TypeAlias = tuple[tuple[float, float], tuple[float, float]]
+type Limits = tuple[tuple[float, float], tuple[float, float]]
 
 # These stay apart under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, GREY = "#0072b2", "#d55e00", "#009e73", "#999999"

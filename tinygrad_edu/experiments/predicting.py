@@ -1,7 +1,5 @@
 """Predictions from any fitted model: a Trainer, an estimator, a Module or a function."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,11 +1,9 @@
 """The loss as a landscape over two parameters, and an optimizer's way down it."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,7 +19,7 @@ from tinygrad_edu.training.tasks import Loss
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MakeOptimizer: TypeAlias = Callable[[list[Tensor]], optim.Optimizer]
+type MakeOptimizer = Callable[[list[Tensor]], optim.Optimizer]
 
 
 @dataclass(eq=False, repr=False)
@@ -170,7 +168,7 @@ class _ModuleLandscape:
         return value
 
 
-_Landscape: TypeAlias = _FunctionLandscape | _ModuleLandscape
+type _Landscape = _FunctionLandscape | _ModuleLandscape
 
 
 def _landscape_of(
@@ -215,7 +213,7 @@ def _entry(parameters: dict[str, Any], name: str) -> tuple[Tensor, tuple[int, ..
         index = tuple(map(int, numbers.split(","))) if numbers else ()
         if parameter._array[index].size == 1:
             return parameter, index + (0,) * (parameter.ndim - len(index))
-    except (KeyError, IndexError, ValueError):
+    except KeyError, IndexError, ValueError:
         pass
     raise ValueError(
         f"{name!r} is not one number of this model. Write it as in 'weight[0, 1]'. The shapes "

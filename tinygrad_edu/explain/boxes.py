@@ -1,7 +1,5 @@
 """Sort a graph's operations into the boxes of a picture: one each, or one for a closed module."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Any, Literal
 

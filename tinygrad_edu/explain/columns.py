@@ -3,8 +3,6 @@
 Left to itself, Graphviz takes an arrow around a frame and in from above, across the frame's label.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple

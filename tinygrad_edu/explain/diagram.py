@@ -1,7 +1,5 @@
 """Join the boxes with arrows, add the leaves, and break a long picture into rows."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """Write a diagram in DOT, the language of Graphviz."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from itertools import count, pairwise
 from typing import Any

@@ -1,7 +1,5 @@
 """`draw`, and the picture that it returns."""
 
-from __future__ import annotations
-
 import copy
 import functools
 import os

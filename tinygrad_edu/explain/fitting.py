@@ -1,12 +1,10 @@
 """Choose the most detailed form of a picture that still fits a slide."""
 
-from __future__ import annotations
-
 import math
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import graphviz
 
@@ -28,7 +26,7 @@ _MOST_COLUMNS = 16  # of the narrowest boxes, across a slide
 _MOST_ROWS = 5
 _GOOD_SCALE, _SMALLEST_SCALE = 0.8, 0.5
 
-Outline: TypeAlias = tuple[list[Box], dict[Box, Box]]
+type Outline = tuple[list[Box], dict[Box, Box]]
 """The boxes to show and, for each that folding hid, the one that stands for it."""
 
 

@@ -1,7 +1,5 @@
 """The gradient-flow view: how large each gradient is, and what is wrong where."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Find blocks that repeat back to back, as in a loop, and keep only the last round of each."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A snapshot of a computation graph: each value once, with what it was computed from."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field

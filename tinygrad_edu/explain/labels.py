@@ -1,7 +1,5 @@
 """What each box looks like, in Graphviz's HTML-like tables."""
 
-from __future__ import annotations
-
 import html
 import textwrap
 from collections.abc import Mapping

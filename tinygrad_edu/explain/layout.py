@@ -3,8 +3,6 @@
 It runs in a process of its own, because its time has no bound and a signal cannot stop it.
 """
 
-from __future__ import annotations
-
 import html
 import importlib.util
 import os

@@ -1,7 +1,5 @@
 """The local derivative, as a value of its own. It comes from the operation's one rule."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

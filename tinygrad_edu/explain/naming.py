@@ -1,7 +1,5 @@
 """Give each value the name that the user has for it, or else a short new one."""
 
-from __future__ import annotations
-
 import bisect
 import dis
 import functools
@@ -9,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from itertools import count, islice
 from types import CodeType
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +18,7 @@ from tinygrad_edu.explain.graph import Graph, Vertex, operation_of
 from tinygrad_edu.explain.notation import number
 from tinygrad_edu.explain.variables import Variables, subscripted
 
-Names: TypeAlias = Mapping[Any, Any] | None
+type Names = Mapping[Any, Any] | None
 
 _TELLING_INPUTS = ("labels", "target", "weight", "bias", "mask", "condition", "indices", "values")
 

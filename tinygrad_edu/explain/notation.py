@@ -1,7 +1,5 @@
 """How numbers, operations and derivative rules are written."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Callable

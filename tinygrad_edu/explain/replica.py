@@ -1,7 +1,5 @@
 """A copy of a graph's nodes, which can be walked or opened up without touching the original."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Sequence
 from typing import Any

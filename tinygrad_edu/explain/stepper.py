@@ -1,7 +1,5 @@
 """`Backprop`: the engine's own walk, run once and recorded."""
 
-from __future__ import annotations
-
 import bisect
 import os
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """One step of a backward pass: a gradient comes in, and goes out along each edge."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """What an optimizer's next step would do, found on a copy of it."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Callable
 from typing import NamedTuple

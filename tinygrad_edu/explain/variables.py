@@ -3,21 +3,18 @@
 Each dict is copied before it is read, since another thread may be adding to it.
 """
 
-from __future__ import annotations
-
-import inspect
 import sys
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from itertools import count, islice
 from types import FrameType, ModuleType
-from typing import Any, TypeAlias
+from typing import Any
 
 from tinygrad_edu import nn
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.provenance import is_ours, user_place
 
-Variables: TypeAlias = list[tuple[str, Any]]
+type Variables = list[tuple[str, Any]]
 
 _MOST_ITEMS = 200  # of a list or dict that are looked at
 _MOST_OBJECTS = 5000
@@ -31,18 +28,6 @@ def calling_frames() -> Iterator[FrameType]:
         if not is_ours(frame.f_code):
             yield frame
         frame = frame.f_back
-
-
-def locals_of(frame: FrameType) -> dict[str, Any]:
-    variables, code = dict(frame.f_locals), frame.f_code
-    # Before Python 3.13, asking leaves a copy on a function's frame, which would keep the values
-    # alive. Empty it, unless the function holds it too, from `locals()`.
-    is_copy = sys.version_info < (3, 13) and code.co_flags & inspect.CO_OPTIMIZED
-    if is_copy and sys.getrefcount(frame.f_locals) == 2:
-        copy = frame.f_locals
-        for name in (*code.co_varnames, *code.co_cellvars, *code.co_freevars):
-            copy.pop(name, None)
-    return variables
 
 
 def attributes_of(value: Any) -> dict[str, Any]:
@@ -60,7 +45,7 @@ def variables_of_caller() -> Variables:
     for frame in calling_frames():
         code = frame.f_code
         arguments = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
-        for name, value in locals_of(frame).items():
+        for name, value in dict(frame.f_locals).items():
             (passed if name in arguments else own).append((name, value))
         spaces[id(frame.f_globals)] = frame.f_globals
     global_ones = [pair for space in spaces.values() for pair in space.copy().items()]

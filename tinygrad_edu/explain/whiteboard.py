@@ -1,7 +1,5 @@
 """Set a step out as text, with small matrices side by side as on a whiteboard."""
 
-from __future__ import annotations
-
 import sys
 import unicodedata
 from typing import TYPE_CHECKING
@@ -106,7 +104,7 @@ def _grid(array: Array, grid: tuple[int, int]) -> list[str]:
         return [notation.shape_text(array.shape)]
     cells = [[notation.number(x) for x in row] for row in notation.as_table(array)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return [f"[{'  '.join(map(str.rjust, row, widths))}]" for row in cells]
+    return [f"[{'  '.join(map(str.rjust, row, widths, strict=False))}]" for row in cells]
 
 
 def on_one_line(terms: Terms) -> str:

@@ -1,9 +1,7 @@
 """The working of a step, as lines of text and arrays that a terminal or a page can set out."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -23,7 +21,7 @@ class Numbers(NamedTuple):
     is_gradient: bool
 
 
-Terms: TypeAlias = list[str | Numbers]
+type Terms = list[str | Numbers]
 
 
 class Row(NamedTuple):

@@ -1,7 +1,5 @@
 """A graph that is cut between some parameters and the loss."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from tinygrad_edu import nn, optim

@@ -1,7 +1,5 @@
 """A look at each layer of a model, on request."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Loss tensors that are kept, each with its whole graph."""
 
-from __future__ import annotations
-
 import weakref
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Mistakes on the way from a model's output to its loss, which the graph gives away."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from typing import Any
 

@@ -1,7 +1,5 @@
 """What the checks remember between events. None of it keeps a graph or a model alive."""
 
-from __future__ import annotations
-
 import math
 import threading
 import weakref

@@ -1,7 +1,5 @@
 """Dropout and batch norm in the wrong mode."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from tinygrad_edu import nn, optim

@@ -1,7 +1,5 @@
 """Numbers gone wrong: a NaN, an infinity, or a loss that explodes."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Mistakes in the order of zero_grad, backward and step."""
 
-from __future__ import annotations
-
 import weakref
 from typing import Any
 

@@ -1,7 +1,5 @@
 """What a diagnosis returns."""
 
-from __future__ import annotations
-
 import textwrap
 from dataclasses import dataclass, field
 from typing import Any
@@ -32,7 +30,7 @@ class Report:
 def _table(rows: list[dict[str, Any]]) -> list[str]:
     cells = [list(rows[0]), *([_cell(value) for value in row.values()] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+    return ["  ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in cells]
 
 
 def _cell(value: Any) -> str:

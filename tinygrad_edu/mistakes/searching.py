@@ -1,7 +1,5 @@
 """Ways to look around, once a cheap sign has shown."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from heapq import heappop, heappush
 from itertools import islice
@@ -11,7 +9,7 @@ from typing import Any
 from tinygrad_edu.core.base import TensorBase
 from tinygrad_edu.core.node import Node
 from tinygrad_edu.core.provenance import Call, owners
-from tinygrad_edu.explain.variables import attributes_of, calling_frames, locals_of
+from tinygrad_edu.explain.variables import attributes_of, calling_frames
 
 _MOST_NODES = 1000
 
@@ -53,7 +51,7 @@ def user_frames(most: int = 3) -> Iterator[FrameType]:
 def user_variables() -> Iterator[tuple[str, Any]]:
     """The tensors and lists of the calling code, with those that are attributes of its `self`."""
     for frame in user_frames():
-        variables = locals_of(frame)
+        variables = dict(frame.f_locals)
         members = attributes_of(variables.get("self"))
         variables.update({f"self.{name}": value for name, value in members.items()})
         yield from ((n, v) for n, v in variables.items() if issubclass(type(v), TensorBase | list))

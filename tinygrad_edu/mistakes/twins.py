@@ -1,7 +1,5 @@
 """Hidden units that start equal, and so can never differ."""
 
-from __future__ import annotations
-
 import weakref
 from typing import Any
 

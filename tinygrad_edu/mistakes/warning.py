@@ -1,7 +1,5 @@
 """The warning, and how it comes to point at the user's line."""
 
-from __future__ import annotations
-
 import os
 import warnings
 from collections.abc import Iterator

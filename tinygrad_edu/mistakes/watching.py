@@ -1,7 +1,5 @@
 """Listen to the engine. What runs on every step is here, and it has to be cheap."""
 
-from __future__ import annotations
-
 import math
 import weakref
 from typing import Any

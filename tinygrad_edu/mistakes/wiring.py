@@ -1,7 +1,5 @@
 """Parameters that the loss depends on, and that the optimizer does not hold."""
 
-from __future__ import annotations
-
 import weakref
 from collections.abc import Iterator
 from typing import Any

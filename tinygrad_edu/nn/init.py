@@ -3,8 +3,6 @@
 Too small, and the signal dies out on its way through the layers. Too large, and it explodes.
 """
 
-from __future__ import annotations
-
 import math
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """Code that spreads a model over GPUs runs here as it does on a machine with none."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 

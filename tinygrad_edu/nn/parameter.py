@@ -1,7 +1,5 @@
 """The tensors that a module holds."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from tinygrad_edu._tensor import Tensor

@@ -1,13 +1,11 @@
 """Arithmetic between tensors, with broadcasting."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from tinygrad_edu.core.apply import apply
-from tinygrad_edu.core.base import TensorBase, raw
+from tinygrad_edu.core.base import Tensor, TensorBase, raw
 from tinygrad_edu.core.promotion import result_type
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.operations.flat import with_zero_slope
@@ -15,10 +13,7 @@ from tinygrad_edu.operations.precision import promoted, scaled
 from tinygrad_edu.operations.reshaping import broadcast_tensors
 from tinygrad_edu.primitives import arithmetic, selection
 
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
-
-Operand: TypeAlias = "Tensor | float"
+type Operand = Tensor | float
 
 
 def add(input: Operand, other: Operand, *old: Tensor, alpha: float = 1) -> Tensor:

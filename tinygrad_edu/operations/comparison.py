@@ -1,16 +1,11 @@
 """Comparisons, which give masks."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING
 
 from tinygrad_edu.core.apply import apply
+from tinygrad_edu.core.base import Tensor
 from tinygrad_edu.operations.arithmetic import Operand
 from tinygrad_edu.primitives import selection
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 
 def eq(input: Tensor, other: Operand) -> Tensor:

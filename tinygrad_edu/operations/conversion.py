@@ -1,24 +1,19 @@
 """Between dtypes, and between tensors and NumPy or Python."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.apply import apply
-from tinygrad_edu.core.base import Array, TensorBase, read, wrap
+from tinygrad_edu.core.base import Array, Tensor, TensorBase, read, wrap
 from tinygrad_edu.core.broadcasting import cast
 from tinygrad_edu.core.cuts import cut_from, report_cut
 from tinygrad_edu.core.devices import Device, require_cpu
 from tinygrad_edu.core.grad_mode import grad_enabled
 from tinygrad_edu.operations.properties import contiguous_format
 from tinygrad_edu.operations.properties import memory_format as MemoryFormat
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 
 def wanted_dtype(args: tuple[Any, ...], dtype: Any, device: Device) -> Any:

@@ -1,17 +1,13 @@
 """Which values occur, and how often."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tinygrad_edu.core import dtypes
+from tinygrad_edu.core.base import Tensor
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.core.shapes import Dims, accepts_axis
 from tinygrad_edu.operations.creation import arange, ones, zeros
 from tinygrad_edu.operations.joining import cat
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 
 @accepts_axis

@@ -1,16 +1,14 @@
 """Making tensors: from data, filled with one value, or counting through a range."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 
 from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.apply import apply
-from tinygrad_edu.core.base import Array, Shape, TensorBase, raw, wrap
+from tinygrad_edu.core.base import Array, Shape, Tensor, TensorBase, raw, wrap
 from tinygrad_edu.core.devices import Device, require_cpu
 from tinygrad_edu.core.errors import require_tensor
 from tinygrad_edu.core.promotion import scalar_dtype
@@ -18,9 +16,6 @@ from tinygrad_edu.core.shapes import Sizes, as_shape
 from tinygrad_edu.operations import properties
 from tinygrad_edu.operations.conversion import array_from, require_storable
 from tinygrad_edu.primitives import sources
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 
 class Options(TypedDict, total=False):

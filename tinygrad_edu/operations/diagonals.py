@@ -1,18 +1,14 @@
 """The diagonals of a matrix, and the triangles on either side. Diagonal 1 is above the main one."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 from tinygrad_edu.core.apply import apply
+from tinygrad_edu.core.base import Tensor
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.core.shapes import as_axis
 from tinygrad_edu.operations.creation import Options, arange, finish
 from tinygrad_edu.operations.joining import cat
 from tinygrad_edu.primitives import selection, strides
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 
 def _diagonal_numbers(rows: int, columns: int) -> Tensor:

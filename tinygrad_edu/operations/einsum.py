@@ -1,19 +1,15 @@
 """Einstein's notation, worked out as transposes, sums and matrix products."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Container, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from tinygrad_edu.core.base import Tensor
 from tinygrad_edu.core.errors import require_tensor
 from tinygrad_edu.core.provenance import composite
 
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
-
-Labels = list[str]
+type Labels = list[str]
 _TERM = re.compile(r"([a-zA-Z]*)(\.\.\.)?([a-zA-Z]*)")
 
 

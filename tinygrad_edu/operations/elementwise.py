@@ -1,19 +1,13 @@
 """Functions that act on each element by itself."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from tinygrad_edu.core.apply import apply
+from tinygrad_edu.core.base import Tensor
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.operations.creation import as_tensor
 from tinygrad_edu.operations.flat import with_zero_slope
 from tinygrad_edu.operations.masking import where
 from tinygrad_edu.operations.precision import as_floating, promoted
 from tinygrad_edu.primitives import activations, arithmetic, gaussian, special
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 
 def exp(input: Tensor) -> Tensor:

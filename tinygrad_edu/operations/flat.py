@@ -1,14 +1,8 @@
 """Keep a result in the graph of an input that has no effect on it, as PyTorch does."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from tinygrad_edu.core.apply import apply
+from tinygrad_edu.core.base import Tensor
 from tinygrad_edu.primitives.selection import keep
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 
 def with_zero_slope(result: Tensor, *inputs: object) -> Tensor:

@@ -1,23 +1,18 @@
 """What ``tg.exp(x)`` needs and ``x.exp()`` does not: a check that `x` is a tensor, and ``out=``."""
 
-from __future__ import annotations
-
 import functools
 import inspect
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from tinygrad_edu.core.base import TensorBase
+from tinygrad_edu.core.base import Tensor, TensorBase
 from tinygrad_edu.core.errors import require_tensor
 from tinygrad_edu.core.grad_mode import grad_enabled
 from tinygrad_edu.operations.inplace import require_fit, write
 from tinygrad_edu.operations.properties import is_tensor
 from tinygrad_edu.operations.resizing import resize_
 
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
-
-_Function = Callable[..., Any]
+type _Function = Callable[..., Any]
 
 
 def function_forms(namespace: dict[str, Any]) -> dict[str, _Function]:
@@ -31,7 +26,7 @@ def function_forms(namespace: dict[str, Any]) -> dict[str, _Function]:
 
 
 def _function_form(operation: _Function, module: str, name: str) -> _Function:
-    takes_tensor = next(iter(operation.__annotations__.values())) == "Tensor"
+    takes_tensor = next(iter(operation.__annotations__.values())) is Tensor
 
     @functools.wraps(operation)
     def function(*args: Any, out: Tensor | None = None, **kwargs: Any) -> Any:
@@ -52,7 +47,7 @@ def _function_form(operation: _Function, module: str, name: str) -> _Function:
 
 def _require_tensors(operation: _Function, name: str, args: Any, kwargs: Any) -> None:
     for parameter, value in inspect.signature(operation).bind(*args, **kwargs).arguments.items():
-        if operation.__annotations__[parameter] == "Tensor":
+        if operation.__annotations__[parameter] is Tensor:
             for item in value if parameter == "tensors" else [value]:
                 require_tensor(item, name)
 

@@ -1,26 +1,21 @@
 """A tensor's dealings with the graph: starting a backward pass, and asking for gradients."""
 
-from __future__ import annotations
-
 import weakref
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
 
 from tinygrad_edu.core import events
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.backward import add_to_grad, run_backward, seed, source_of
-from tinygrad_edu.core.base import TensorBase, Version, tick, wrap
+from tinygrad_edu.core.base import Tensor, TensorBase, Version, tick, wrap
 from tinygrad_edu.core.cuts import cut_from
 from tinygrad_edu.core.errors import require_tensor
 from tinygrad_edu.core.hooks import RemovableHandle
 from tinygrad_edu.core.node import Node, Source
 from tinygrad_edu.core.provenance import user_place
 
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
-
-Tensors: TypeAlias = "Tensor | Sequence[Tensor]"
-Gradients: TypeAlias = "Tensor | Sequence[Tensor | None] | None"
+type Tensors = Tensor | Sequence[Tensor]
+type Gradients = Tensor | Sequence[Tensor | None] | None
 
 
 def as_list(tensors: Any, count_if_none: int = 0) -> list[Any]:

@@ -1,22 +1,17 @@
 """Reading with square brackets, and the functions that pick elements by position."""
 
-from __future__ import annotations
-
 import operator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tinygrad_edu.core.apply import apply
-from tinygrad_edu.core.base import TensorBase, Value, raw, read, wrap
+from tinygrad_edu.core.base import Tensor, TensorBase, Value, raw, read, wrap
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.core.shapes import accepts_axis, as_axis
 from tinygrad_edu.operations.reshaping import atleast_1d
 from tinygrad_edu.primitives.indexing import INDEX, Key, index, subarray
 from tinygrad_edu.primitives.selection import check_range
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 _ALL = slice(None)
 

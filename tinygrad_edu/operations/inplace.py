@@ -5,16 +5,14 @@ way, copies it in, and gives the tensor the new value's history. Any node that s
 value can tell from the version that it is gone, and raises if backward asks for it.
 """
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
+from typing import Any, Concatenate
 
 import numpy as np
 
 from tinygrad_edu.core.apply import apply
-from tinygrad_edu.core.base import TensorBase, Value, raw, wrap
+from tinygrad_edu.core.base import Tensor, TensorBase, Value, raw, wrap
 from tinygrad_edu.core.grad_mode import grad_enabled
 from tinygrad_edu.core.promotion import promote_types, scalar_dtype
 from tinygrad_edu.core.provenance import composite, user_place
@@ -25,11 +23,6 @@ from tinygrad_edu.operations.flat import with_zero_slope
 from tinygrad_edu.operations.indexing import parse_subscript
 from tinygrad_edu.primitives.indexing import INDEX, Key, assign, index, index_put, subarray
 from tinygrad_edu.primitives.movement import clone
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
-
-_Params = ParamSpec("_Params")
 
 EVERYWHERE: Key = (...,)
 
@@ -102,12 +95,12 @@ def _write_through_view(view: Tensor, value: Value, key: Key, indices: tuple[Val
     return apply(index_put, base.reshape(-1), value, (INDEX,), places).reshape(base.shape)
 
 
-def in_place(
-    operation: Callable[Concatenate[Tensor, _Params], Tensor],
-) -> Callable[Concatenate[Tensor, _Params], Tensor]:
+def in_place[**Params](
+    operation: Callable[Concatenate[Tensor, Params], Tensor],
+) -> Callable[Concatenate[Tensor, Params], Tensor]:
     """Make ``x.add_(y)`` out of ``x.add(y)``."""
 
-    def method(self: Tensor, /, *args: _Params.args, **kwargs: _Params.kwargs) -> Tensor:
+    def method(self: Tensor, /, *args: Params.args, **kwargs: Params.kwargs) -> Tensor:
         old = self
         if _is_recorded(self, *args, *kwargs.values()) and (self.grad_fn or not self.requires_grad):
             copy = apply(clone, wrap(self._array), "C")  # the rules may need the old value

@@ -1,14 +1,12 @@
 """Joining tensors together, and cutting one into pieces."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tinygrad_edu.core.apply import apply
-from tinygrad_edu.core.base import TensorBase, Value, raw
+from tinygrad_edu.core.base import Tensor, TensorBase, Value, raw
 from tinygrad_edu.core.errors import require_tensor
 from tinygrad_edu.core.joint import JointNode, Label
 from tinygrad_edu.core.provenance import composite
@@ -18,9 +16,6 @@ from tinygrad_edu.operations.reshaping import atleast_1d, atleast_2d, atleast_3d
 from tinygrad_edu.primitives import movement
 from tinygrad_edu.primitives.indexing import subarray
 from tinygrad_edu.primitives.sources import full
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 _MANY_PIECES = 8
 

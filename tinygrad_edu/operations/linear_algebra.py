@@ -1,15 +1,13 @@
 """Solving equations and factoring matrices. Any dimensions before the last two are batches."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import reduce
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.apply import apply
+from tinygrad_edu.core.base import Tensor
 from tinygrad_edu.core.errors import require_tensor
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.operations.creation import eye
@@ -19,9 +17,6 @@ from tinygrad_edu.operations.masking import where
 from tinygrad_edu.operations.matrices import matmul
 from tinygrad_edu.operations.results import Results, named
 from tinygrad_edu.primitives import decompositions
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 
 def require_matrix(A: Tensor, operation: str, square: bool = False) -> None:

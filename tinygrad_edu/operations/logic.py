@@ -1,10 +1,7 @@
 """And, or, not and shifts, on masks and on the bits of integers."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from tinygrad_edu.core.apply import apply
+from tinygrad_edu.core.base import Tensor
 from tinygrad_edu.core.dtypes import bool as bool_dtype
 from tinygrad_edu.operations.arithmetic import Operand, floor_divide, mul
 from tinygrad_edu.operations.comparison import eq
@@ -12,9 +9,6 @@ from tinygrad_edu.operations.creation import as_tensor
 from tinygrad_edu.operations.reshaping import broadcast_tensors
 from tinygrad_edu.operations.type_info import result_type
 from tinygrad_edu.primitives import selection
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 
 def bitwise_and(input: Tensor, other: Operand) -> Tensor:

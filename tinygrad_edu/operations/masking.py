@@ -1,13 +1,11 @@
 """Choosing elements by a mask."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, overload
 
 import numpy as np
 
 from tinygrad_edu.core.apply import apply
-from tinygrad_edu.core.base import raw
+from tinygrad_edu.core.base import Tensor, raw
 from tinygrad_edu.core.dtypes import bool as bool_dtype
 from tinygrad_edu.core.errors import require_tensor
 from tinygrad_edu.core.provenance import composite
@@ -15,9 +13,6 @@ from tinygrad_edu.operations.arithmetic import Operand
 from tinygrad_edu.operations.comparison import isnan, isneginf, isposinf
 from tinygrad_edu.operations.reshaping import broadcast_tensors
 from tinygrad_edu.primitives import indexing, selection
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 
 @overload

@@ -1,20 +1,15 @@
 """Products of vectors and matrices."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tinygrad_edu.core.apply import apply
-from tinygrad_edu.core.base import raw
+from tinygrad_edu.core.base import Tensor, raw
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.core.shapes import accepts_axis, as_axis, as_shape
 from tinygrad_edu.operations.flat import with_zero_slope
 from tinygrad_edu.operations.precision import scaled
 from tinygrad_edu.primitives import matrices
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 
 def matmul(input: Tensor, other: Tensor) -> Tensor:

@@ -1,21 +1,16 @@
 """The lengths of vectors, the sizes of matrices, and distances."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from tinygrad_edu.core import dtypes
+from tinygrad_edu.core.base import Tensor
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.core.shapes import Dims, accepts_axis, as_axes, as_shape
 from tinygrad_edu.operations.flat import with_zero_slope
 from tinygrad_edu.operations.linear_algebra import require_matrix, svdvals
 from tinygrad_edu.operations.masking import where
 from tinygrad_edu.operations.reductions import as_floats, flat_at_zero_root
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 _FEW_ROWS = 25  # up to here, PyTorch subtracts every pair of rows
 

@@ -1,21 +1,14 @@
 """Keep a composed function as accurate as a primitive, although each of its steps rounds."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ParamSpec
+from typing import Any
 
 from tinygrad_edu.core import dtypes
-from tinygrad_edu.core.base import TensorBase, raw
+from tinygrad_edu.core.base import Tensor, TensorBase, raw
 from tinygrad_edu.core.errors import require_tensor
 from tinygrad_edu.core.promotion import result_type
 from tinygrad_edu.core.provenance import composite
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
-
-_Params = ParamSpec("_Params")
 
 
 def as_floating(input: Tensor, operation: str) -> Tensor:
@@ -37,14 +30,14 @@ def scaled(input: Tensor, factor: float) -> Tensor:
     return input if isinstance(factor, int) and factor == 1 else input * factor
 
 
-def in_float64(function: Callable[_Params, Tensor]) -> Callable[_Params, Tensor]:
+def in_float64[**Params](function: Callable[Params, Tensor]) -> Callable[Params, Tensor]:
     """Make a `composite` that works in float64, and rounds once, to the floats of its inputs."""
 
     def widened(value: Any) -> Any:
         return value.double() if isinstance(value, TensorBase) else value  # type: ignore[attr-defined]
 
     @functools.wraps(function)
-    def precise(*args: _Params.args, **kwargs: _Params.kwargs) -> Tensor:
+    def precise(*args: Params.args, **kwargs: Params.kwargs) -> Tensor:
         given = (*args, *kwargs.values())
         arrays = [value._array for value in given if isinstance(value, TensorBase)]
         if not arrays:

@@ -1,18 +1,13 @@
 """A tensor's printed form, which is PyTorch's to the character."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from tinygrad_edu.core import dtypes
-from tinygrad_edu.core.base import Array
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.core.base import Array, Tensor
 
 _OPENING = "tensor("
 

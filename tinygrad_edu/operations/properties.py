@@ -1,15 +1,10 @@
 """Plain facts about a tensor and its memory."""
 
-from __future__ import annotations
-
 from enum import Enum
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from tinygrad_edu.core.base import TensorBase
+from tinygrad_edu.core.base import Tensor, TensorBase
 from tinygrad_edu.core.shapes import as_axis
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 
 class _Choice(Enum):

@@ -1,16 +1,13 @@
 """Filling a tensor with random numbers. After the same seed, they are PyTorch's."""
 
-from __future__ import annotations
-
 import math
 from types import EllipsisType
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.apply import apply
-from tinygrad_edu.core.base import TensorBase
+from tinygrad_edu.core.base import Tensor, TensorBase
 from tinygrad_edu.core.generator import Generator, current_generator
 from tinygrad_edu.operations.arithmetic import Operand
 from tinygrad_edu.operations.inplace import write
@@ -23,9 +20,6 @@ from tinygrad_edu.operations.sampling import (
     waiting_times,
 )
 from tinygrad_edu.primitives import sources
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 
 def uniform_(

@@ -1,14 +1,12 @@
 """Sums, means, extremes and other operations along dimensions."""
 
-from __future__ import annotations
-
 import math
 import warnings
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, overload
 
 from tinygrad_edu.core import broadcasting, dtypes
 from tinygrad_edu.core.apply import apply
-from tinygrad_edu.core.base import Shape, TensorBase
+from tinygrad_edu.core.base import Shape, Tensor, TensorBase
 from tinygrad_edu.core.errors import require_tensor
 from tinygrad_edu.core.primitive import Primitive
 from tinygrad_edu.core.provenance import composite
@@ -17,9 +15,6 @@ from tinygrad_edu.operations.arithmetic import maximum, minimum
 from tinygrad_edu.operations.masking import where
 from tinygrad_edu.operations.results import Results, named
 from tinygrad_edu.primitives import reductions
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 
 def axes_of(input: Tensor, dim: Dims, operation: str) -> Shape:

@@ -1,21 +1,16 @@
 """Copies of elements laid out anew: repeated, rolled, turned, or spread over a grid."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tinygrad_edu.core import dtypes
-from tinygrad_edu.core.base import TensorBase
+from tinygrad_edu.core.base import Tensor, TensorBase
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.core.shapes import Sizes, accepts_axis, as_axis, as_shape, names_no_dims
 from tinygrad_edu.operations.creation import arange, as_tensor, tensor
 from tinygrad_edu.operations.joining import cat, stack
 from tinygrad_edu.operations.sorting import searchsorted
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 
 def tile(input: Tensor, *repeats: Sizes, dims: Sequence[int] | None = None) -> Tensor:

@@ -1,15 +1,14 @@
 """The same elements in another shape. The result is a view wherever the memory allows it."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.apply import apply
+from tinygrad_edu.core.base import Tensor
 from tinygrad_edu.core.broadcasting import broadcast
 from tinygrad_edu.core.errors import broadcast_mismatch, require_tensor
 from tinygrad_edu.core.provenance import composite
@@ -26,9 +25,6 @@ from tinygrad_edu.core.shapes import (
 from tinygrad_edu.operations.properties import contiguous_format
 from tinygrad_edu.operations.properties import memory_format as MemoryFormat
 from tinygrad_edu.primitives import movement, strides
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 
 def reshape(input: Tensor, *sizes: Sizes, shape: Sequence[int] | None = None) -> Tensor:

@@ -1,30 +1,23 @@
 """Changing a tensor's own shape, as ``x.unsqueeze_(0)`` does."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Concatenate, ParamSpec
+from typing import Concatenate
 
-from tinygrad_edu.core.base import wrap
+from tinygrad_edu.core.base import Tensor, wrap
 from tinygrad_edu.core.grad_mode import grad_enabled
 from tinygrad_edu.core.shapes import Sizes
 from tinygrad_edu.operations.creation import new_shape
 from tinygrad_edu.operations.joining import cat
 
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
-_Params = ParamSpec("_Params")
-
-
-def reshapes_in_place(
-    operation: Callable[Concatenate[Tensor, _Params], Tensor],
-) -> Callable[Concatenate[Tensor, _Params], Tensor]:
+def reshapes_in_place[**Params](
+    operation: Callable[Concatenate[Tensor, Params], Tensor],
+) -> Callable[Concatenate[Tensor, Params], Tensor]:
     """Make ``x.unsqueeze_(0)`` out of ``x.unsqueeze(0)``: the tensor becomes that view."""
 
-    def method(self: Tensor, /, *args: _Params.args, **kwargs: _Params.kwargs) -> Tensor:
+    def method(self: Tensor, /, *args: Params.args, **kwargs: Params.kwargs) -> Tensor:
         if self.grad_fn is None:
             refused = self._requires_grad and grad_enabled.get()
         else:

@@ -1,11 +1,8 @@
 """What an operation with several results returns."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.core.base import Tensor
 
 
 class Results(tuple["Tensor", ...]):

@@ -1,17 +1,11 @@
 """Rounding to whole numbers. The slope of each of these staircases is 0."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.apply import apply
+from tinygrad_edu.core.base import Tensor
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.operations.masking import where
 from tinygrad_edu.primitives import arithmetic, special
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 
 def floor(input: Tensor) -> Tensor:

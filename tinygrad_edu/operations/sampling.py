@@ -1,15 +1,13 @@
 """Random tensors. After the same seed, they hold the same numbers as PyTorch's."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 
 from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.apply import apply
-from tinygrad_edu.core.base import Shape, TensorBase
+from tinygrad_edu.core.base import Shape, Tensor, TensorBase
 from tinygrad_edu.core.generator import Generator, current_generator
 from tinygrad_edu.core.primitive import Primitive
 from tinygrad_edu.core.provenance import composite
@@ -20,9 +18,6 @@ from tinygrad_edu.operations.flat import with_zero_slope
 from tinygrad_edu.operations.sorting import searchsorted
 from tinygrad_edu.primitives import sources
 from tinygrad_edu.primitives.selection import check_range
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 
 def _draw(primitive: Primitive, shape: Shape, dtype: Any, generator: Generator | None) -> Tensor:

@@ -1,12 +1,10 @@
 """Running sums, products and extremes along a dimension, and the steps between neighbours."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.apply import apply
+from tinygrad_edu.core.base import Tensor
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.core.shapes import accepts_axis, as_axis
 from tinygrad_edu.operations.arithmetic import maximum, minimum, mul
@@ -19,10 +17,7 @@ from tinygrad_edu.operations.results import Results
 from tinygrad_edu.operations.special import logaddexp
 from tinygrad_edu.primitives import reductions
 
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
-
-    Combine = Callable[[Tensor, Tensor], Tensor]
+type Combine = Callable[[Tensor, Tensor], Tensor]
 
 
 @accepts_axis

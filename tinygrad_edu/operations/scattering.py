@@ -1,13 +1,11 @@
 """Copies of a tensor with some places changed: the opposites of `gather` and its relatives."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.apply import apply
-from tinygrad_edu.core.base import TensorBase
+from tinygrad_edu.core.base import Tensor, TensorBase
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.core.shapes import accepts_axis, as_axis
 from tinygrad_edu.operations.arithmetic import Operand
@@ -17,9 +15,6 @@ from tinygrad_edu.operations.masking import require_mask, where
 from tinygrad_edu.operations.precision import scaled
 from tinygrad_edu.operations.reshaping import atleast_1d
 from tinygrad_edu.primitives import indexing
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 
 def _require_same_dtype(input: Tensor, values: Tensor, operation: str) -> None:

@@ -1,20 +1,14 @@
 """Softmax and its relatives, which exponentiate along a dimension without overflow."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.apply import apply
+from tinygrad_edu.core.base import Tensor
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.core.shapes import Dims, accepts_axis
 from tinygrad_edu.operations.masking import where
 from tinygrad_edu.operations.precision import as_floating
 from tinygrad_edu.operations.reductions import as_floats, axes_of, sum
 from tinygrad_edu.primitives import activations, reductions
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 
 @accepts_axis

@@ -1,11 +1,7 @@
 """Putting elements in order, and searching among ordered ones."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from tinygrad_edu.core.apply import apply
-from tinygrad_edu.core.base import raw
+from tinygrad_edu.core.base import Tensor, raw
 from tinygrad_edu.core.dtypes import dtype_of
 from tinygrad_edu.core.errors import require_tensor
 from tinygrad_edu.core.promotion import result_type
@@ -16,9 +12,6 @@ from tinygrad_edu.operations.creation import as_tensor
 from tinygrad_edu.operations.reductions import values_at
 from tinygrad_edu.operations.results import Results
 from tinygrad_edu.primitives import ordering
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 
 @accepts_axis

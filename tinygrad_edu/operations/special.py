@@ -1,20 +1,15 @@
 """Less common logarithms and exponentials, and the special functions of statistics."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING
 
 from tinygrad_edu.core.apply import apply
+from tinygrad_edu.core.base import Tensor
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.operations.arithmetic import Operand, pow
 from tinygrad_edu.operations.elementwise import log
 from tinygrad_edu.operations.masking import where
 from tinygrad_edu.operations.precision import as_floating, promoted
 from tinygrad_edu.primitives import activations, special
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 
 def expm1(input: Tensor) -> Tensor:

@@ -1,12 +1,11 @@
 """Describing a sample: its middle, its quantiles, and how its variables move together."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, overload
 
 from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.apply import apply
+from tinygrad_edu.core.base import Tensor
 from tinygrad_edu.core.provenance import composite
 from tinygrad_edu.core.shapes import Dims, accepts_axis, as_axis
 from tinygrad_edu.operations.arithmetic import Operand, lerp
@@ -17,9 +16,6 @@ from tinygrad_edu.operations.reductions import as_floats, refuse_empty, values_a
 from tinygrad_edu.operations.results import Results, named
 from tinygrad_edu.operations.sorting import argsort, searchsorted, sort
 from tinygrad_edu.primitives.selection import check_range
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 
 @accepts_axis

@@ -1,21 +1,16 @@
 """`FloatTensor` and its kin: the way to name a dtype in courses from before 2018."""
 
-from __future__ import annotations
-
 import builtins
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from tinygrad_edu.core import dtypes
-from tinygrad_edu.core.base import TensorBase, wrap
+from tinygrad_edu.core.base import Tensor, TensorBase, wrap
 from tinygrad_edu.core.devices import Device, require_cpu
 from tinygrad_edu.core.shapes import Size
 from tinygrad_edu.operations.conversion import array_from
 from tinygrad_edu.operations.creation import zeros
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 
 def from_data_or_sizes(dtype: dtypes.dtype, args: tuple[Any, ...], device: Device) -> Tensor:

@@ -1,17 +1,12 @@
 """Angles, and the hyperbolic functions. `sin`, `cos` and `tanh` are in `elementwise`."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING
 
 from tinygrad_edu.core.apply import apply
+from tinygrad_edu.core.base import Tensor
 from tinygrad_edu.operations.masking import where
 from tinygrad_edu.operations.precision import in_float64
 from tinygrad_edu.primitives import special
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
 
 
 @in_float64

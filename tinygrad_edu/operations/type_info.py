@@ -1,16 +1,12 @@
 """Questions about dtypes: their limits, and what a mix of them gives."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from tinygrad_edu.core import dtypes, promotion
 from tinygrad_edu.core.base import raw
-
-if TYPE_CHECKING:
-    from tinygrad_edu.operations.arithmetic import Operand
+from tinygrad_edu.operations.arithmetic import Operand
 
 
 class finfo:

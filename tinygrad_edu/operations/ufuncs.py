@@ -1,15 +1,10 @@
 """What NumPy's element-wise functions, and so its operators, do when they meet a tensor."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from tinygrad_edu.core.base import TensorBase
-
-if TYPE_CHECKING:
-    from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.core.base import Tensor, TensorBase
 
 # For each operator, the method that Python would ask its right operand for.
 _FROM_THE_RIGHT = {

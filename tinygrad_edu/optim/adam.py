@@ -1,7 +1,5 @@
 """Adam, which scales each weight's step by the usual size of its gradient."""
 
-from __future__ import annotations
-
 from tinygrad_edu.core.base import Value
 from tinygrad_edu.optim.optimizer import (
     Optimizer,

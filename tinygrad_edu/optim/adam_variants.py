@@ -1,7 +1,5 @@
 """Adam's relatives. Each changes one part of its update."""
 
-from __future__ import annotations
-
 from tinygrad_edu.core.base import Value
 from tinygrad_edu.optim.adam import require_betas, update_moments
 from tinygrad_edu.optim.optimizer import (

@@ -1,7 +1,5 @@
 """Optimizers that give each weight a step size of its own, from its past squared gradients."""
 
-from __future__ import annotations
-
 from tinygrad_edu.core.base import Value
 from tinygrad_edu.optim.optimizer import (
     Optimizer,

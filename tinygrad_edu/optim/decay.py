@@ -1,7 +1,5 @@
 """Which parameters a penalty should shrink."""
 
-from __future__ import annotations
-
 import re
 from typing import TYPE_CHECKING, Any
 

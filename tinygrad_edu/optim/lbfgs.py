@@ -1,7 +1,5 @@
 """L-BFGS, which learns the curvature of the loss from how the gradient changes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -4,8 +4,6 @@ Such a step lowers the loss by enough for its length, and ends where the slope i
 the start. The method is in chapter 3 of Nocedal and Wright, Numerical Optimization.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import NamedTuple

@@ -1,11 +1,9 @@
 """What all optimizers share: groups of parameters, their state, and the loop over them."""
 
-from __future__ import annotations
-
 import copy
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -20,9 +18,9 @@ from tinygrad_edu.operations.gradients import clear_grads
 from tinygrad_edu.optim.packing import Pack, can_pack
 from tinygrad_edu.primitives.sources import full
 
-Params: TypeAlias = Iterable[Tensor] | Iterable[dict[str, Any]] | Iterable[tuple[str, Tensor]]
-State: TypeAlias = dict[str, Value]
-Settings: TypeAlias = dict[str, Any]
+type Params = Iterable[Tensor] | Iterable[dict[str, Any]] | Iterable[tuple[str, Tensor]]
+type State = dict[str, Value]
+type Settings = dict[str, Any]
 
 _PLAIN_TYPES = frozenset([float, int, bool, list, tuple, type(None)])
 

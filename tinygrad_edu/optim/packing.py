@@ -4,23 +4,20 @@ On a small array, a NumPy call costs more than its arithmetic. An update that tr
 alike gives the same numbers on the parameters laid end to end, in a fraction of the calls.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.base import Array, wrap
 
-_Update = TypeVar("_Update", bound=Callable[..., None])
-States: TypeAlias = Mapping[Tensor, dict[str, Any]]
+type States = Mapping[Tensor, dict[str, Any]]
 
 _MOST_ELEMENTS = 2**15  # past this, the copying costs more than the calls
 
 
-def elementwise(update: _Update) -> _Update:
+def elementwise[Update: Callable[..., None]](update: Update) -> Update:
     """Mark an `update` that treats each element alone, and changes its state only in place."""
     vars(update)["is_elementwise"] = True
     return update

@@ -1,7 +1,5 @@
 """Stochastic gradient descent."""
 
-from __future__ import annotations
-
 from tinygrad_edu.core.base import Value
 from tinygrad_edu.optim.optimizer import (
     Optimizer,

@@ -1,7 +1,5 @@
 """The functions that make a network non-linear."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from tinygrad_edu.core.base import Array, Shape, Value

@@ -1,7 +1,5 @@
 """Addition, multiplication and their relatives."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from tinygrad_edu.core.base import Array, Value

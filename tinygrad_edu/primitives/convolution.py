@@ -1,7 +1,5 @@
 """Convolution and max pooling, each as one node."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

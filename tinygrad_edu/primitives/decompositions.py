@@ -3,8 +3,6 @@
 A primitive has one result, so a factorisation stacks its factors, each of them as rows.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The error function, which NumPy lacks, and the activation that is made of it."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

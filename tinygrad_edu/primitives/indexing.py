@@ -4,10 +4,8 @@ A `key` is what stands between the square brackets. Index arrays are inputs of t
 the key each is replaced by `INDEX`.
 """
 
-from __future__ import annotations
-
 import math
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +13,7 @@ from tinygrad_edu.core.base import Array, Shape, Value
 from tinygrad_edu.core.primitive import primitive
 from tinygrad_edu.primitives.selection import keep
 
-Key: TypeAlias = tuple[Any, ...]
+type Key = tuple[Any, ...]
 INDEX = "index"
 
 

@@ -1,7 +1,5 @@
 """The common losses, each as one node. `reduction` is "mean", "sum" or "none"."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

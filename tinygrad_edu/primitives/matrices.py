@@ -1,7 +1,5 @@
 """Matrix products. With a vector on either side, the teacher's formula is a different one."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Operations that only move elements about. Each one's rule moves the gradient back."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -4,8 +4,6 @@ Both compute ``x̂ = (x − mean) / σ``, with ``σ = √(variance + eps)``, and
 They differ only in the axes that the mean and the variance are taken over.
 """
 
-from __future__ import annotations
-
 from tinygrad_edu.core.base import Shape, Value
 from tinygrad_edu.core.broadcasting import sum
 from tinygrad_edu.core.primitive import primitive

@@ -1,7 +1,5 @@
 """Finding places by order. Places have no gradient: the values picked at them carry it."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from tinygrad_edu.core.base import Array, Value

@@ -4,8 +4,6 @@
 gate f, the candidate g and the output gate o.
 """
 
-from __future__ import annotations
-
 from tinygrad_edu.core.base import Value
 from tinygrad_edu.core.primitive import primitive
 from tinygrad_edu.primitives.activations import sigmoid, tanh

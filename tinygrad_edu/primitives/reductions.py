@@ -1,7 +1,5 @@
 """Operations that run along axes. `sum` is in `core.broadcasting`, because the engine needs it."""
 
-from __future__ import annotations
-
 import math
 from functools import lru_cache
 
@@ -43,12 +41,12 @@ def _(grad: Value, x_shape: Shape, axes: Shape) -> Value:
 
 @primitive(name="max")
 def amax(x: Array, axes: Shape, keepdim: bool) -> Value:
-    return x.max(axes, keepdims=keepdim)
+    return np.maximum.reduce(x, axes, keepdims=keepdim)
 
 
 @primitive(name="min")
 def amin(x: Array, axes: Shape, keepdim: bool) -> Value:
-    return x.min(axes, keepdims=keepdim)
+    return np.minimum.reduce(x, axes, keepdims=keepdim)
 
 
 @amax.rule("x", formula="{grad} · [{x} = {out}], shared between ties")
@@ -68,12 +66,12 @@ def shift_for_exp(x: Array, axes: Shape) -> Value:
 
 @primitive()
 def argmax(x: Array, axis: int | None, keepdim: bool) -> Value:
-    return np.argmax(x, axis, keepdims=keepdim)
+    return np.argmax(x, axis, keepdims=keepdim)  # type: ignore[call-overload]
 
 
 @primitive()
 def argmin(x: Array, axis: int | None, keepdim: bool) -> Value:
-    return np.argmin(x, axis, keepdims=keepdim)
+    return np.argmin(x, axis, keepdims=keepdim)  # type: ignore[call-overload]
 
 
 @primitive()

@@ -1,7 +1,5 @@
 """Comparing values, and choosing between them."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

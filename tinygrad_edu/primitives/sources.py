@@ -1,7 +1,5 @@
 """Primitives that make values out of nothing: constants and random draws."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Functions of one element that lose their accuracy, or have no formula, if composed of others."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """Views that no slice can describe: a diagonal, and a sliding window."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 

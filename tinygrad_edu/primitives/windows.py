@@ -5,8 +5,6 @@ is the other's derivative. Patches are [channels, pixel of the window, row, colu
 the batch last, NumPy copies long runs of memory, and one matrix product serves the whole batch.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import product
 from typing import Any, NamedTuple

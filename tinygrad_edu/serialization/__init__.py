@@ -1,12 +1,10 @@
 """Saving and loading tensors, state_dicts and checkpoints. docs/saving.md gives the format."""
 
-from __future__ import annotations
-
 import io
 import os
 import pickle
 from contextlib import nullcontext
-from typing import IO, Any, NamedTuple, TypeAlias
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +15,7 @@ from tinygrad_edu.serialization.structure import Decoder, Encoder, NeedsPickle, 
 
 __all__ = ["load", "save"]
 
-File: TypeAlias = str | os.PathLike[str] | IO[bytes]
+type File = str | os.PathLike[str] | IO[bytes]
 
 # What Python and NumPy raise when a header or a structure is not laid out as it should be.
 _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RuntimeError)

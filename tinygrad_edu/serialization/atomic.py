@@ -1,7 +1,5 @@
 """Writing a file so that it is either the old one or the new one, never a part of either."""
 
-from __future__ import annotations
-
 import errno
 import functools
 import os

@@ -3,8 +3,6 @@
 A safetensors file is the length of a header in 8 bytes, that header in JSON, and the arrays.
 """
 
-from __future__ import annotations
-
 import json
 import zlib
 from typing import IO, Any, NamedTuple

@@ -5,8 +5,6 @@ starts with its kind, such as ``["tuple", 1, 2]``. Only the kinds named here can
 is why loading runs no code.
 """
 
-from __future__ import annotations
-
 import math
 import re
 import struct
@@ -30,7 +28,7 @@ _MAPPINGS = {kind.__name__: kind for kind in (dict, OrderedDict, Counter)}
 _BYTES = {kind.__name__: kind for kind in (bytes, bytearray)}
 _PLAIN_NUMPY_DTYPE = re.compile(r"[<>|][biufcSUMm][1-9]\d*(\[\w+\])?")  # never Python objects
 
-Keys = tuple[Any, ...]
+type Keys = tuple[Any, ...]
 """The keys and indices that lead to a value."""
 
 

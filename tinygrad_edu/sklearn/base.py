@@ -1,7 +1,5 @@
 """What the classifier and the regressor share: split, standardise, build, train."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from numbers import Integral, Real

@@ -1,7 +1,5 @@
 """From an estimator's parameters to a network and an optimizer."""
 
-from __future__ import annotations
-
 import copy
 import inspect
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Logistic regression, softmax regression or any network, as a scikit-learn classifier."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 

@@ -1,7 +1,5 @@
 """Linear regression or any network, as a scikit-learn regressor."""
 
-from __future__ import annotations
-
 from typing import Any, Self
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A network together with the scaling that it was trained under."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from tinygrad_edu import nn

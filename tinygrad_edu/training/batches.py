@@ -1,10 +1,8 @@
 """Examples in batches, from arrays or from a loader."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +11,7 @@ from tinygrad_edu.core.base import Array, wrap
 from tinygrad_edu.core.constants import row_numbers
 from tinygrad_edu.core.generator import current_generator
 
-Batch: TypeAlias = tuple[tuple[Any, ...], Tensor]
+type Batch = tuple[tuple[Any, ...], Tensor]
 """(the model's arguments, the targets)."""
 
 MEASURED_ROWS = 2000

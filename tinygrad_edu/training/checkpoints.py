@@ -1,7 +1,5 @@
 """Save a run after each epoch, so that it can go on as if it had never stopped."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 from collections.abc import Iterator

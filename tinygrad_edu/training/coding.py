@@ -1,7 +1,5 @@
 """Between the user's data and the model's tensors."""
 
-from __future__ import annotations
-
 import reprlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any

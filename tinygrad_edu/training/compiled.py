@@ -1,7 +1,5 @@
 """Epochs that run as machine code, with the same steps as `Descent`'s."""
 
-from __future__ import annotations
-
 import copy
 import importlib.util
 import math

@@ -1,7 +1,5 @@
 """Read learning curves as a teacher would."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 import numpy as np

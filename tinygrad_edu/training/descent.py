@@ -1,7 +1,5 @@
 """One epoch of gradient descent: the loop that you would write by hand."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any

@@ -1,7 +1,5 @@
 """Tell a run that is blowing up from one that only wobbles."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 from typing import Any
 

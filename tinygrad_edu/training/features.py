@@ -1,7 +1,5 @@
 """How a table becomes the model's input. The first fit decides, and later data must agree."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

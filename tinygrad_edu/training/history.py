@@ -1,7 +1,5 @@
 """What a run of the Trainer measured."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 

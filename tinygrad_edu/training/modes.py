@@ -1,7 +1,5 @@
 """Switch a model's mode for a while, and put back that of every layer."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 

@@ -1,7 +1,5 @@
 """The Trainer's options, and the checks on them."""
 
-from __future__ import annotations
-
 import math
 import os
 from collections.abc import Callable

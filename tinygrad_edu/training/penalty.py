@@ -1,7 +1,5 @@
 """The penalty ``l1 · Σ|w| + l2 · Σw²`` on a model's weights. Biases are spared."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from tinygrad_edu import nn, optim

@@ -1,7 +1,5 @@
 """One call of `fit`: epochs until it is time to stop."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from typing import Any, NoReturn

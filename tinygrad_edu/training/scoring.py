@@ -1,11 +1,9 @@
 """Measure a model: its mean loss, and the metrics."""
 
-from __future__ import annotations
-
 import functools
 import inspect
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -16,8 +14,8 @@ from tinygrad_edu.training.batches import Batch
 from tinygrad_edu.training.modes import evaluating
 from tinygrad_edu.training.tasks import Loss, Task, loss_setting
 
-Metric: TypeAlias = Callable[[Any, Any], Any]
-Metrics: TypeAlias = Iterable[Metric] | Mapping[str, Metric] | Metric | None
+type Metric = Callable[[Any, Any], Any]
+type Metrics = Iterable[Metric] | Mapping[str, Metric] | Metric | None
 
 _HIGHER_IS_BETTER = ("accuracy", "precision", "recall", "f1", "r2", "matthews_corrcoef", "_score")
 _LOWER_IS_BETTER = ("loss", "error_rate", "mse", "mae", "_error", "_deviance")

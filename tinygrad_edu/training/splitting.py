@@ -1,7 +1,5 @@
 """From the arguments of `fit` to a training set and a validation set."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -19,7 +17,7 @@ if TYPE_CHECKING:
 
 FEWEST_VALIDATION_ROWS = 5
 
-Examples = Rows | Loaded
+type Examples = Rows | Loaded
 
 
 def unpack(data: Any) -> tuple[Any, Any]:

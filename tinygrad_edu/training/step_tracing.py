@@ -1,7 +1,5 @@
 """Trace one step of the Trainer: the model, its loss, the backward pass and the update."""
 
-from __future__ import annotations
-
 import copy
 import random
 from typing import TYPE_CHECKING, Any

@@ -1,7 +1,5 @@
 """Early stopping: remember the best weights, and count the epochs since they improved."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

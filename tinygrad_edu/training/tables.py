@@ -1,7 +1,5 @@
 """Data as people hold it becomes an array here, or an error that says what to fix."""
 
-from __future__ import annotations
-
 from numbers import Number
 from typing import Any
 
@@ -116,7 +114,7 @@ def _not_numbers(frame: Any, position: int, row: int, what: str) -> str:
 def _reads_as_number(value: Any) -> bool:
     try:
         float(value)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return False
     return True
 

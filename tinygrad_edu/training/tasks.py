@@ -1,11 +1,9 @@
 """What a model's outputs mean, and how targets are put to its loss. The loss decides."""
 
-from __future__ import annotations
-
 import functools
 import unicodedata
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +12,7 @@ from tinygrad_edu.core.base import Array
 from tinygrad_edu.core.shapes import squeezed
 from tinygrad_edu.training import tables
 
-Loss: TypeAlias = Callable[[Tensor, Tensor], Tensor]
+type Loss = Callable[[Tensor, Tensor], Tensor]
 
 _KINDS = {
     "classes": ("CrossEntropyLoss", "cross_entropy", "NLLLoss", "nll_loss"),

@@ -1,7 +1,5 @@
 """The Trainer, as its users see it."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass, field
 from typing import Any

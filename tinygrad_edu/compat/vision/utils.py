@@ -1,7 +1,5 @@
 """Laying images out in a grid, and writing them to a file."""
 
-from __future__ import annotations
-
 import os
 from typing import IO, TYPE_CHECKING, Any
 

@@ -1,7 +1,5 @@
 """The step-through page: the three files beside this one, joined with a walk's data."""
 
-from __future__ import annotations
-
 import html
 import json
 import re

@@ -1,7 +1,5 @@
 """Arrays as the page shows them: a grid of numbers, or a heat map."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

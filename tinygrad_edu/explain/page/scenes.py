@@ -1,7 +1,5 @@
 """Everything that the page shows, worked out here so that its script only has to place it."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 import numpy as np

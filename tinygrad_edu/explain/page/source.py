@@ -1,7 +1,5 @@
 """The lines of the user's source that built a graph. No other line goes into the page."""
 
-from __future__ import annotations
-
 import linecache
 import os
 import textwrap

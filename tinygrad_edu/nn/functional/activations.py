@@ -1,7 +1,5 @@
 """The activation functions."""
 
-from __future__ import annotations
-
 import math
 
 from tinygrad_edu._tensor import Tensor

@@ -1,7 +1,5 @@
 """Attention: each query takes a mix of the values, by how well it matches their keys."""
 
-from __future__ import annotations
-
 import math
 
 from tinygrad_edu._tensor import Tensor

@@ -1,27 +1,21 @@
 """What layers check of their input, and what they say when it is wrong."""
 
-from __future__ import annotations
-
 import functools
 import sys
 import warnings
 from collections.abc import Callable
-from typing import ParamSpec, TypeVar
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.errors import in_layer, require_tensor
 from tinygrad_edu.core.provenance import composite, is_ours
 
-_Params = ParamSpec("_Params")
-_Result = TypeVar("_Result")
 
-
-def layer(function: Callable[_Params, _Result]) -> Callable[_Params, _Result]:
+def layer[**Params, Result](function: Callable[Params, Result]) -> Callable[Params, Result]:
     """A `composite` whose first argument must be a tensor."""
     boxed = composite(function)
 
     @functools.wraps(function)
-    def checked(*args: _Params.args, **kwargs: _Params.kwargs) -> _Result:
+    def checked(*args: Params.args, **kwargs: Params.kwargs) -> Result:
         if args:
             require_tensor(args[0], function.__name__.strip("_"))
         return boxed(*args, **kwargs)

@@ -1,7 +1,5 @@
 """Losses for predicting classes."""
 
-from __future__ import annotations
-
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.errors import require_tensor

@@ -1,7 +1,5 @@
 """Convolutions. The 1-d ones treat a signal as an image of height 1."""
 
-from __future__ import annotations
-
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.base import Shape

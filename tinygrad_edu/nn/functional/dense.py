@@ -1,7 +1,5 @@
 """The fully connected layers, as functions."""
 
-from __future__ import annotations
-
 import math
 
 from tinygrad_edu._tensor import Tensor

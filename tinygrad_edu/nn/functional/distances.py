@@ -1,7 +1,5 @@
 """Lengths of vectors, and how far apart two are."""
 
-from __future__ import annotations
-
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.shapes import Dims
 from tinygrad_edu.nn.functional.checks import layer

@@ -1,7 +1,5 @@
 """Turning whole numbers, such as the ids of words, into vectors."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from tinygrad_edu._tensor import Tensor

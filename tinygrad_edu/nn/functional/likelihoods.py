@@ -1,7 +1,5 @@
 """Losses for predicting a whole distribution."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Losses that ask the right answer to win by a margin, and are content once it does."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from tinygrad_edu._tensor import Tensor

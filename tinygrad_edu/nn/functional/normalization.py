@@ -1,7 +1,5 @@
 """Bring values to mean 0 and variance 1. The kinds differ in which values are taken together."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

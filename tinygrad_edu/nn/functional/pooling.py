@@ -1,7 +1,5 @@
 """Pooling: one number for each window of each channel. The 1-d forms use an image of height 1."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

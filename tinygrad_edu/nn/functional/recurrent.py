@@ -4,10 +4,8 @@ A state is ``(h,)``, or ``(h, c)`` for an LSTM. What the input adds to the gates
 the state, so it is computed for all steps in one product, and a step is given its rows of that.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.apply import apply
@@ -16,7 +14,7 @@ from tinygrad_edu.nn.functional.dense import linear
 from tinygrad_edu.operations.joining import cat
 from tinygrad_edu.primitives import recurrent
 
-State: TypeAlias = tuple[Tensor, ...]
+type State = tuple[Tensor, ...]
 
 GATES = {"RNN_TANH": 1, "RNN_RELU": 1, "GRU": 3, "LSTM": 4}
 

@@ -1,7 +1,5 @@
 """How a loss for each element becomes one number."""
 
-from __future__ import annotations
-
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.nn.functional.checks import warn
 

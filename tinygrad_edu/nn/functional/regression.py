@@ -1,7 +1,5 @@
 """Losses for predicting numbers."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Dropout and its relatives."""
 
-from __future__ import annotations
-
 import math
 
 from tinygrad_edu._tensor import Tensor

@@ -4,8 +4,6 @@ Along one axis, each new value is a weighted sum of old ones. So a resize is a p
 matrix of those weights, once for each axis, and the modes differ only in the matrix.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The options that describe a sliding window, and the patches that it sees."""
 
-from __future__ import annotations
-
 import math
 import operator
 from collections.abc import Iterable

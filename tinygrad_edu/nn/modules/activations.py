@@ -1,7 +1,5 @@
 """The activation functions, as layers."""
 
-from __future__ import annotations
-
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.devices import Device

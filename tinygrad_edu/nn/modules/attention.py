@@ -1,7 +1,5 @@
 """Attention with several heads, each of which can learn to look for something else."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from tinygrad_edu._tensor import Tensor

@@ -1,7 +1,5 @@
 """One step of a recurrent layer, for a loop that you write yourself."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from tinygrad_edu._tensor import Tensor

@@ -1,7 +1,5 @@
 """Modules that hold other modules. In a plain list or dict, `parameters()` would miss them."""
 
-from __future__ import annotations
-
 import operator
 from collections import OrderedDict
 from collections.abc import ItemsView, Iterable, Iterator, KeysView, Mapping, ValuesView

@@ -1,7 +1,5 @@
 """Layers that use the same small set of weights at every place of a signal or an image."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar

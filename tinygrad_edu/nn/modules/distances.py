@@ -1,7 +1,5 @@
 """How alike two vectors are, as layers."""
 
-from __future__ import annotations
-
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.nn import functional as F
 from tinygrad_edu.nn.modules.module import Module

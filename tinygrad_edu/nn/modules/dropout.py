@@ -1,7 +1,5 @@
 """Layers that switch units off at random."""
 
-from __future__ import annotations
-
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.nn import functional as F
 from tinygrad_edu.nn.functional.regularization import check_probability

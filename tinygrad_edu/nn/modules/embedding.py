@@ -1,7 +1,5 @@
 """A learned vector for each id."""
 
-from __future__ import annotations
-
 from typing import Self
 
 from tinygrad_edu._tensor import Tensor

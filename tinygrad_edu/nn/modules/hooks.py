@@ -1,12 +1,10 @@
 """Functions that run each time a module does, or each time a gradient passes back through it."""
 
-from __future__ import annotations
-
 import warnings
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -16,8 +14,8 @@ from tinygrad_edu.core.grad_mode import grad_enabled
 from tinygrad_edu.core.hooks import RemovableHandle
 from tinygrad_edu.core.joint import JointNode, Label
 
-Function: TypeAlias = Callable[..., Any]
-Gradients: TypeAlias = tuple[Tensor | None, ...]
+type Function = Callable[..., Any]
+type Gradients = tuple[Tensor | None, ...]
 
 
 @dataclass

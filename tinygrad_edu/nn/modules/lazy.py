@@ -3,8 +3,6 @@
 Each takes the arguments of its ordinary layer, without the first.
 """
 
-from __future__ import annotations
-
 from typing import Any, ClassVar
 
 from tinygrad_edu._tensor import Tensor

@@ -1,7 +1,5 @@
 """Losses for predicting a whole distribution, as modules."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from tinygrad_edu._tensor import Tensor

@@ -1,7 +1,5 @@
 """The fully connected layers, and the layers that only pass their input on."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

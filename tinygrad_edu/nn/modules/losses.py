@@ -1,7 +1,5 @@
 """The losses, as modules. `reduction` is "mean", "sum" or "none"."""
 
-from __future__ import annotations
-
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.nn import functional as F
 from tinygrad_edu.nn.functional.reduction import choose_reduction

@@ -4,20 +4,16 @@ They are ordinary attributes, so reading ``self.weight`` costs nothing. Assignin
 its name under its kind.
 """
 
-from __future__ import annotations
-
 import functools
 import inspect
 from collections.abc import Callable, Iterator, MutableMapping
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.nn.parameter import Buffer, Parameter
 
 if TYPE_CHECKING:
     from tinygrad_edu.nn.modules.module import Module
-
-_Method = TypeVar("_Method", bound=Callable[..., Any])
 
 
 class Members(MutableMapping[str, Any]):
@@ -160,7 +156,7 @@ def takes_arguments(init: Callable[..., None]) -> bool:
     return len(inspect.signature(init).parameters) > 1
 
 
-def needs_an_instance(method: _Method) -> _Method:
+def needs_an_instance[Method: Callable[..., Any]](method: Method) -> Method:
     """Explain `Net.parameters()`, for which Python would only say that `self` is missing."""
 
     @functools.wraps(method)
@@ -172,7 +168,7 @@ def needs_an_instance(method: _Method) -> _Method:
             )
         return method(*args, **kwargs)
 
-    return cast(_Method, checked)
+    return cast(Method, checked)
 
 
 def called_before_made(layer: object, argument: object) -> TypeError:

@@ -1,10 +1,8 @@
 """The base of every layer and model."""
 
-from __future__ import annotations
-
 from collections import OrderedDict
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core import dtypes, events
@@ -22,14 +20,11 @@ from tinygrad_edu.nn.parameter import Parameter, Uninitialized
 from tinygrad_edu.operations.conversion import wanted_dtype
 from tinygrad_edu.operations.gradients import clear_grads
 
-_Params = ParamSpec("_Params")
-_Result = TypeVar("_Result", covariant=True)
 
-
-class _HasForward(Protocol[_Params, _Result]):
+class _HasForward[**Params, Result](Protocol):
     """It lets a type checker give ``model(x)`` the types of that model's `forward`."""
 
-    def forward(self, *args: _Params.args, **kwargs: _Params.kwargs) -> _Result: ...
+    def forward(self, *args: Params.args, **kwargs: Params.kwargs) -> Result: ...
 
 
 class Module(HasMembers, HasHooks):
@@ -95,9 +90,9 @@ class Module(HasMembers, HasHooks):
 
     if TYPE_CHECKING:
 
-        def __call__(
-            self: _HasForward[_Params, _Result], *args: _Params.args, **kwargs: _Params.kwargs
-        ) -> _Result: ...
+        def __call__[**Params, Result](
+            self: _HasForward[Params, Result], *args: Params.args, **kwargs: Params.kwargs
+        ) -> Result: ...
 
     else:
         __call__ = _call

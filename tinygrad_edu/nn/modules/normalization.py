@@ -4,8 +4,6 @@ Each computes ``(x - mean) / √(variance + eps) * weight + bias``. They differ 
 mean and the variance are taken over.
 """
 
-from __future__ import annotations
-
 from typing import Any, ClassVar
 
 from tinygrad_edu._tensor import Tensor

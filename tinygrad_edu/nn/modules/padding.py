@@ -1,7 +1,5 @@
 """Layers that add a border: one width for all sides, or (left, right) and then (top, bottom)."""
 
-from __future__ import annotations
-
 from typing import ClassVar
 
 from tinygrad_edu._tensor import Tensor

@@ -1,7 +1,5 @@
 """Lists and dicts of parameters. A plain tensor that is put into one becomes a `Parameter`."""
 
-from __future__ import annotations
-
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Self

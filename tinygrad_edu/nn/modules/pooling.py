@@ -1,7 +1,5 @@
 """Layers that shrink each channel, keeping one number for each window. They learn nothing."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from tinygrad_edu._tensor import Tensor

@@ -1,7 +1,5 @@
 """How a layer's settings show when it is printed."""
 
-from __future__ import annotations
-
 
 def settings(layer: object, *names: str) -> str:
     """``name=value`` for each of these attributes."""

@@ -1,7 +1,5 @@
 """What recurrent layers and their cells share: their weights, and the checks of their inputs."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from tinygrad_edu._tensor import Tensor

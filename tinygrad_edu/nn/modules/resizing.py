@@ -1,7 +1,5 @@
 """Layers that change the size of images, and learn nothing."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from tinygrad_edu._tensor import Tensor

@@ -1,7 +1,5 @@
 """Loading a state_dict into a module."""
 
-from __future__ import annotations
-
 import difflib
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple

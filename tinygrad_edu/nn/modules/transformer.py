@@ -4,8 +4,6 @@ Inputs are [length, batch, d_model], or [batch, length, d_model] with `batch_fir
 those of `MultiheadAttention`, and an `is_causal` only says what the mask that is given holds.
 """
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Callable
 from typing import ClassVar
@@ -24,7 +22,7 @@ from tinygrad_edu.nn.modules.linear import Linear
 from tinygrad_edu.nn.modules.module import Module
 from tinygrad_edu.nn.modules.normalization import LayerNorm
 
-Step = Callable[[Tensor], Tensor]
+type Step = Callable[[Tensor], Tensor]
 
 
 class _TransformerLayer(Module):

@@ -1,7 +1,5 @@
 """What the layers have in common in making their parameters."""
 
-from __future__ import annotations
-
 import math
 
 from tinygrad_edu._tensor import Tensor

@@ -3,8 +3,6 @@
 Clip after `backward()` and before `step()`. `foreach` only affects PyTorch's speed.
 """
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterable
 from types import GeneratorType

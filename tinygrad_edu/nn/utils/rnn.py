@@ -1,7 +1,5 @@
 """Batches of sequences that differ in length: padded to one length, or packed with no padding."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """A model's parameters as one long vector, which is how optimization theory sees them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from tinygrad_edu._tensor import Tensor

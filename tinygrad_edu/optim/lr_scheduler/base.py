@@ -1,7 +1,5 @@
 """What all schedules share: counting steps, and writing the rates into the optimizer."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Sequence
 from typing import Any

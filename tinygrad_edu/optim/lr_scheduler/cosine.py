@@ -1,7 +1,5 @@
 """Schedules that follow half a cosine wave down."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -3,11 +3,9 @@
 They are meant to be stepped after every batch.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 from tinygrad_edu.optim.lr_scheduler.base import (
     LRScheduler,
@@ -18,7 +16,7 @@ from tinygrad_edu.optim.lr_scheduler.base import (
 )
 from tinygrad_edu.optim.optimizer import Optimizer, Settings
 
-PerGroup: TypeAlias = float | list[float]
+type PerGroup = float | list[float]
 
 
 def _set_each(optimizer: Optimizer, **settings: PerGroup) -> None:

@@ -1,7 +1,5 @@
 """Schedules that multiply the rate by a factor which depends only on the epoch."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """Schedules given as a function of the epoch."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import Any
 

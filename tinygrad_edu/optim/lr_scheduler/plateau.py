@@ -1,7 +1,5 @@
 """A schedule that watches how training goes."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

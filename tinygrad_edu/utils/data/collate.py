@@ -1,7 +1,5 @@
 """Turning samples into a batch."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Mapping, MutableMapping, Sequence
 from typing import Any

@@ -1,11 +1,9 @@
 """Serving a data set in batches."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import cycle
-from typing import Any, Generic
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +17,7 @@ from tinygrad_edu.core.generator import (
 )
 from tinygrad_edu.primitives.indexing import INDEX, index
 from tinygrad_edu.utils.data.collate import default_collate, default_convert
-from tinygrad_edu.utils.data.dataset import IterableDataset, Sample, Subset, TensorDataset
+from tinygrad_edu.utils.data.dataset import IterableDataset, Subset, TensorDataset
 from tinygrad_edu.utils.data.sampler import (
     BatchSampler,
     RandomSampler,
@@ -28,7 +26,7 @@ from tinygrad_edu.utils.data.sampler import (
 )
 
 
-class DataLoader(Generic[Sample]):
+class DataLoader[Sample]:
     """Iterate over it to get the data set in batches. `shuffle` gives a new order each time.
 
     All loading happens in this process, so the options for workers and pinned memory change

@@ -1,22 +1,18 @@
 """Collections of samples."""
 
-from __future__ import annotations
-
 import math
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, pairwise
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.errors import require_tensor
 from tinygrad_edu.core.generator import Generator, default_generator
 from tinygrad_edu.operations.sampling import randperm
 
-Sample = TypeVar("Sample", covariant=True)
 
-
-class Dataset(Generic[Sample]):
+class Dataset[Sample]:
     """Samples by number. A subclass defines `__getitem__` and `__len__`."""
 
     def __getitem__(self, index: Any) -> Sample:
@@ -26,7 +22,7 @@ class Dataset(Generic[Sample]):
         return ConcatDataset([self, other])
 
 
-class IterableDataset(Dataset[Sample]):
+class IterableDataset[Sample](Dataset[Sample]):
     """Samples that come one after another, as from a stream. A subclass defines `__iter__`."""
 
     def __iter__(self) -> Iterator[Sample]:
@@ -58,7 +54,7 @@ class TensorDataset(Dataset[tuple[Tensor, ...]]):
         return len(self.tensors[0])
 
 
-class Subset(Dataset[Sample]):
+class Subset[Sample](Dataset[Sample]):
     """The samples of `dataset` at `indices`."""
 
     def __init__(self, dataset: Dataset[Sample], indices: Sequence[int]) -> None:
@@ -73,7 +69,7 @@ class Subset(Dataset[Sample]):
         return len(self.indices)
 
 
-class ConcatDataset(Dataset[Sample]):
+class ConcatDataset[Sample](Dataset[Sample]):
     """Several data sets, end to end. ``a + b`` makes one too.
 
     >>> ConcatDataset(["ab", "cde"])[3]
@@ -98,7 +94,7 @@ class ConcatDataset(Dataset[Sample]):
         return self.cumulative_sizes[-1]
 
 
-class ChainDataset(IterableDataset[Sample]):
+class ChainDataset[Sample](IterableDataset[Sample]):
     """Several iterable data sets, one after another."""
 
     def __init__(self, datasets: Iterable[Any]) -> None:
@@ -111,7 +107,7 @@ class ChainDataset(IterableDataset[Sample]):
         return sum(map(len, self.datasets))
 
 
-def random_split(
+def random_split[Sample](
     dataset: Dataset[Sample], lengths: Sequence[float], generator: Generator = default_generator
 ) -> list[Subset[Sample]]:
     """Deal the samples into parts of the given sizes, or of fractions that sum to 1.

@@ -1,16 +1,11 @@
 """The order in which a DataLoader visits the samples."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from itertools import islice
-from typing import Generic, TypeVar
 
 from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.generator import Generator, current_generator
 from tinygrad_edu.operations.creation import as_tensor
-
-Index = TypeVar("Index", covariant=True)
 
 
 def draw_seed(generator: Generator | None) -> int:
@@ -22,7 +17,7 @@ def _require_count(name: str, count: object) -> None:
         raise ValueError(f"{name} must be a whole number above 0, not {count!r}.")
 
 
-class Sampler(Generic[Index]):
+class Sampler[Index]:
     """Yields the numbers of samples. A subclass defines `__iter__`."""
 
     def __iter__(self) -> Iterator[Index]:

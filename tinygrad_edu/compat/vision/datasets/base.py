@@ -1,19 +1,17 @@
 """What the data sets share."""
 
-from __future__ import annotations
-
 import gzip
 import os
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from io import BufferedIOBase
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from tinygrad_edu.utils.data import Dataset
 
-Root: TypeAlias = str | os.PathLike[str]
-Transform: TypeAlias = Callable[[Any], Any] | None
+type Root = str | os.PathLike[str]
+type Transform = Callable[[Any], Any] | None
 
 MAX_FILE_BYTES = 2**28  # packed or unpacked; CIFAR-10's archive, the largest, is under 180 MiB
 BAD_GZIP = (EOFError, gzip.BadGzipFile, zlib.error)

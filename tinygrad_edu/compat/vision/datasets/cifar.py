@@ -1,7 +1,5 @@
 """CIFAR-10, from the archive of pickles that its authors publish."""
 
-from __future__ import annotations
-
 import gzip
 import io
 import tarfile
@@ -87,7 +85,7 @@ def read_batch(path: Path) -> tuple[Array, list[int]]:
             raise ValueError(f"it has {len(labels)} labels, and images of shape {images.shape}")
     except ValueError as error:
         raise unreadable(path, f"{error!s:.200}") from None
-    except (TypeError, LookupError, AttributeError, OverflowError):
+    except TypeError, LookupError, AttributeError, OverflowError:
         raise unreadable(path, "it is not a pickle of a dict with `data` and `labels`") from None
     return images.reshape(-1, 3, 32, 32), labels
 

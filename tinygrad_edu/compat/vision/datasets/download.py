@@ -1,7 +1,5 @@
 """Fetching a data set's files. Only a whole file with the right checksum gets its name."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Mapping, Sequence
 from http.client import HTTPException

@@ -1,7 +1,5 @@
 """A data set from a folder of images for each class."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterator
 from typing import Any

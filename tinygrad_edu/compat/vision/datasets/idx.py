@@ -1,7 +1,5 @@
 """MNIST's IDX format: 0, 0, the type, the number of dimensions, their sizes, and the data."""
 
-from __future__ import annotations
-
 import gzip
 import math
 from io import BufferedIOBase

@@ -5,8 +5,6 @@ followed, and a step that would call a function only writes down the call. So no
 and nothing runs.
 """
 
-from __future__ import annotations
-
 import pickletools
 from dataclasses import dataclass
 from typing import Any

@@ -1,10 +1,8 @@
 """The random transforms. They draw in torchvision's order, so a seed gives the same images."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import tinygrad_edu as tg
 from tinygrad_edu.compat.vision.transforms import functional as F
@@ -19,7 +17,7 @@ from tinygrad_edu.compat.vision.transforms.geometry import (
     pair,
 )
 
-Range: TypeAlias = float | Sequence[float]
+type Range = float | Sequence[float]
 """(least, greatest), or how far to go either way."""
 
 

@@ -1,7 +1,5 @@
 """Changing brightness, contrast, saturation and hue. A factor of 1 changes nothing."""
 
-from __future__ import annotations
-
 from PIL import Image, ImageEnhance
 
 import tinygrad_edu as tg

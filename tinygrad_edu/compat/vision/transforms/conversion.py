@@ -1,9 +1,7 @@
 """Between Pillow's images, arrays of shape (H, W, C), and tensors of shape (C, H, W)."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -11,7 +9,7 @@ from PIL import Image
 import tinygrad_edu as tg
 from tinygrad_edu._tensor import Tensor
 
-Picture: TypeAlias = Any
+type Picture = Any
 """A Pillow image, or a tensor of shape (..., C, H, W). A transform returns the kind it is given."""
 
 

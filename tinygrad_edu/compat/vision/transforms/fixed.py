@@ -1,7 +1,5 @@
 """The transforms that do the same every time. Each holds the settings of one function."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import Any
 

@@ -1,11 +1,9 @@
 """Cropping, padding, flipping and resizing."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from enum import Enum
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -15,8 +13,8 @@ from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.compat.vision.transforms.conversion import Picture, size_of
 from tinygrad_edu.core.base import Array
 
-Sizes: TypeAlias = int | Sequence[int]
-Fill: TypeAlias = float | Sequence[float] | None
+type Sizes = int | Sequence[int]
+type Fill = float | Sequence[float] | None
 
 
 class InterpolationMode(Enum):
@@ -30,7 +28,7 @@ class InterpolationMode(Enum):
     LANCZOS = "lanczos"
 
 
-Interpolation: TypeAlias = InterpolationMode | int
+type Interpolation = InterpolationMode | int
 
 
 def pillow_filter(interpolation: Interpolation) -> Image.Resampling:

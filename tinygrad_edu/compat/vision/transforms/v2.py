@@ -1,7 +1,5 @@
 """The newer spellings, for one image at a time: boxes, masks and tuples are not transformed."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 import tinygrad_edu as tg

@@ -1,7 +1,5 @@
 """Turning, shifting, scaling and shearing: each new pixel looks up where it comes from."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Sequence
 
