@@ -34,9 +34,10 @@ def origin_of_value(node: Node) -> Node:
         if fault_in(node.values[-1]) == "NaN":
             maker_of_nan = node
         causes = [
-            (fault, source)
-            for position, source, _, _ in node.edges
-            if isinstance(source, Node) and (fault := _fault_along(node, position, source))
+            (fault, edge.source)
+            for edge in node.edges
+            if isinstance(edge.source, Node)
+            and (fault := _fault_along(node, edge.position, edge.source))
         ]
         if not causes:
             break
@@ -56,7 +57,7 @@ def _fault_along(node: Node, position: int, source: Node) -> str:
         earlier = unvisited.pop()
         if fault := min(filter(None, map(fault_in, earlier.values)), default=""):
             return fault
-        behind = {edge[1] for edge in earlier.edges if isinstance(edge[1], Node)} - seen
+        behind = {edge.source for edge in earlier.edges if isinstance(edge.source, Node)} - seen
         unvisited += behind
         seen |= behind
     return ""
@@ -71,7 +72,7 @@ def origin_of_gradient(
         return fault_in(grad) == fault if fault else bool(fault_in(grad))
 
     for node in sorted(nodes, key=lambda node: -node.order):
-        edges = [edge for edge in node.edges if is_bad(gradients.get(edge[1]))]
+        edges = [edge for edge in node.edges if is_bad(gradients.get(edge.source))]
         if edges and node in gradients:
             # Its input may have other users, so ask the rule again if its values are still there.
             if any(isinstance(value, Dropped) for value in (*node.values, gradients[node])):

@@ -10,7 +10,7 @@ from tinygrad_edu.codegen.program import NotCompilable, Op, Program
 from tinygrad_edu.core.base import Array, raw, wrap
 from tinygrad_edu.core.grad_mode import no_grad
 from tinygrad_edu.core.primitive import Primitive
-from tinygrad_edu.core.provenance import current_scope, user_place
+from tinygrad_edu.core.provenance import current_scope, place_within, user_place
 from tinygrad_edu.primitives.indexing import index_put
 
 
@@ -65,8 +65,7 @@ class Tracer:
                 result._array,
             )
         self._bind(result._array, op)
-        scope = current_scope.get()
-        place = (scope and scope[2]) or user_place()
+        place = place_within(current_scope.get())
         for made in self.program.ops[first:]:
             made.place = made.place or place
 

@@ -30,7 +30,7 @@ def apply(primitive: Primitive, *args: Any) -> Tensor:
             if arg._view is not None:
                 arg._view.catch_up(arg, apply)
             if arg._requires_grad:
-                edges.append((len(values), arg._node or arg, array.shape, array.dtype))
+                edges.append(Edge(len(values), arg._node or arg, array.shape, array.dtype))
             if array.size > SMALL:
                 any_large = True
             values.append(array)

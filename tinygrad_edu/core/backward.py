@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tinygrad_edu.core import errors, events
-from tinygrad_edu.core.base import Tensor, TensorBase, Value, tick, wrap
+from tinygrad_edu.core.base import Received, Tensor, TensorBase, Value, tick, wrap
 from tinygrad_edu.core.broadcasting import fit_gradient
 from tinygrad_edu.core.engine import Totals, paths_between, walk
 from tinygrad_edu.core.float_errors import REPORTING, numpy_setting
@@ -90,14 +90,14 @@ def _deliver(leaves: dict[Any, Value], moment: int) -> None:
         if type(grad) is not np.ndarray or leaf._grad is not None:
             for listener in events.accumulating if leaf._grad is not None else ():
                 listener(leaf)
-            leaf._received = moment, for_drawings(grad)
+            leaf._received = Received(moment, for_drawings(grad))
             add_to_grad(leaf, grad)
         elif grad.size <= SMALL:
-            leaf._received, leaf._grad = (moment, grad), wrap(grad.copy())
+            leaf._received, leaf._grad = Received(moment, grad), wrap(grad.copy())
         else:  # worth not copying, unless it is a view or a rule gave it to another leaf too
             is_own = grad.base is None and id(grad) not in taken
             taken.add(id(grad))
-            leaf._received = moment, Dropped(grad)
+            leaf._received = Received(moment, Dropped(grad))
             leaf._grad = wrap(np.array(grad, copy=None if is_own else True, order="C"))
 
 

@@ -1,6 +1,7 @@
 """What a tensor holds. The `Tensor` class adds the methods, several floors up."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import count
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -49,6 +50,14 @@ class Version:
         return (self.hides_from or self).touched_at > moment
 
 
+@dataclass(slots=True)
+class Received:
+    """The gradient that the latest backward pass brought to a leaf, for drawings and checks."""
+
+    moment: int
+    grad: Any
+
+
 class TensorBase:
     """An array, and where it stands in the computation graph."""
 
@@ -59,7 +68,7 @@ class TensorBase:
     _view: View | None = None  # set if it looks into another tensor's memory
     _grad: Tensor | None = None
     _hooks: Hooks | None = None
-    _received: tuple[int, Any] | None = None  # (backward pass, its gradient), for drawings
+    _received: Received | None = None
     _cut: Cut | None = None  # where it, or what it was computed from, lost its history
 
     _public_class: ClassVar[type[Tensor]]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from tinygrad_edu.core import events
 from tinygrad_edu.core.base import TensorBase
 from tinygrad_edu.core.grad_mode import grad_enabled
-from tinygrad_edu.core.provenance import Cut, current_scope, user_place
+from tinygrad_edu.core.provenance import Cut, current_scope, place_within, user_place
 
 if TYPE_CHECKING:
     from tinygrad_edu.core.primitive import Primitive
@@ -24,7 +24,7 @@ def cut_from(tensor: Any, how: str) -> Cut | None:
     if how == ".detach()":  # the result shares the version
         tensor._version.cut_by = how
     report_cut(tensor, how)
-    return how, user_place()
+    return Cut(how, user_place())
 
 
 def pass_on_cut(primitive: Primitive, args: tuple[Any, ...], result: TensorBase) -> None:
@@ -36,7 +36,6 @@ def pass_on_cut(primitive: Primitive, args: tuple[Any, ...], result: TensorBase)
             elif grad_enabled.get():
                 result._cut = cut_from(arg, primitive.name)
             elif result._cut is None:
-                scope = current_scope.get()
-                result._cut = "no_grad", (scope and scope[2]) or user_place()
+                result._cut = Cut("no_grad", place_within(current_scope.get()))
     if result._cut is not None:
-        result._version.cut_by = result._cut[0]
+        result._version.cut_by = result._cut.how

@@ -1,6 +1,7 @@
 """Backpropagation: walk the graph from the loss to the leaves, applying the chain rule."""
 
 from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
 from heapq import heapify, heappop, heappush
 from typing import Any
 
@@ -12,8 +13,15 @@ from tinygrad_edu.core.node import Edge, Node, Source
 type Totals = dict[Source, Value]
 """The gradient that has reached each node and leaf so far."""
 
-type Contribution = tuple[Edge, Value, Value, Value]
-"""(edge, what its rule gave, that summed over broadcast axes, the input's running total)."""
+
+@dataclass(slots=True)
+class Contribution:
+    """What one edge adds to the gradient of an input."""
+
+    edge: Edge
+    given: Value  # by the rule
+    part: Value  # the same, summed over the axes along which the input was broadcast
+    total: Value  # the input's gradient so far
 
 
 def walk(
@@ -31,23 +39,23 @@ def walk(
         grad = totals.pop(node)
         if node.hooks:
             grad = run_gradient_hooks(node.hooks, grad)
-        edges = node.edges if only is None else [edge for edge in node.edges if edge[1] in only]
+        edges = node.edges if only is None else [edge for edge in node.edges if edge.source in only]
         values = node.saved_tensors(edges) if create_graph else node.saved_arrays(edges)
 
         contributions = []
         for edge, given in node.backward(grad, edges, values):
             if given is None:
                 continue
-            _, source, shape, dtype = edge
-            total = part = given
-            if part.shape != shape or part.dtype is not dtype:
-                total = part = fit_gradient(part, shape, dtype)
+            source, part = edge.source, given
+            if part.shape != edge.shape or part.dtype is not edge.dtype:
+                part = fit_gradient(part, edge.shape, edge.dtype)
+            total = part
             if source in totals:
                 total = totals[source] + part  # never +=: a rule may give one array to two inputs
             elif isinstance(source, Node):
                 heappush(queue, (-source.order, source))
             totals[source] = total
-            contributions.append((edge, given, part, total))
+            contributions.append(Contribution(edge, given, part, total))
         yield node, grad, contributions
 
     for leaf in totals:
@@ -60,8 +68,8 @@ def nodes_behind(roots: Sequence[Any]) -> list[Node]:
     found = {root for root in roots if isinstance(root, Node)}
     unvisited = list(found)
     while unvisited:
-        for _, source, _, _ in unvisited.pop().edges:
-            if isinstance(source, Node) and source not in found:
+        for edge in unvisited.pop().edges:
+            if isinstance(source := edge.source, Node) and source not in found:
                 found.add(source)
                 unvisited.append(source)
     return sorted(found, key=lambda node: node.order)
@@ -71,6 +79,6 @@ def paths_between(roots: Sequence[Source], targets: Sequence[Source]) -> set[Sou
     """The targets, and the nodes through which a gradient passes on its way to them."""
     on_a_path = set(targets)
     for node in nodes_behind(roots):
-        if any(edge[1] in on_a_path for edge in node.edges):
+        if any(edge.source in on_a_path for edge in node.edges):
             on_a_path.add(node)
     return on_a_path

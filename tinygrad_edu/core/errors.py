@@ -93,7 +93,7 @@ def not_a_leaf(node: Node) -> str:
     message = "This tensor is not a leaf, so backward does not fill in its .grad."
     first: Node | Any = node
     while not isinstance(first, TensorBase) and first.primitive.name in ("add", "sub"):
-        first = first.edges[0][1]
+        first = first.edges[0].source
     if isinstance(first, TensorBase) and first._grad is not None:
         return f"{message} It was computed at {line_of(node.place)}\n{_UPDATE_IN_PLACE}"
     return f"{message} If you want it to, call .retain_grad() on the tensor first."

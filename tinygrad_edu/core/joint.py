@@ -43,7 +43,7 @@ class JointNode(Node):
     ) -> None:
         """Make the node, and make it the history of those `results` that are not None."""
         edges: list[Edge] = [
-            (position, arg.grad_fn or arg, arg._array.shape, arg._array.dtype)
+            Edge(position, arg.grad_fn or arg, arg._array.shape, arg._array.dtype)
             for position, arg in enumerate(args)
             if getattr(arg, "requires_grad", False)
         ]
@@ -66,7 +66,7 @@ class JointNode(Node):
             return []
         bundle = grad if isinstance(grad, Bundle) else {0: grad}
         parts = self.pull_back([bundle.get(position) for position in range(self.result_count)])
-        return [(edge, parts[edge[0]]) for edge in edges]
+        return [(edge, parts[edge.position]) for edge in edges]
 
 
 class ResultNode(Node):
@@ -75,7 +75,7 @@ class ResultNode(Node):
     def __init__(self, joint: JointNode, position: int, result: Tensor) -> None:
         label: Any = Label(joint.primitive.name, ["results"], "{grad}", f"{{results}}[{position}]")
         values, versions = [None, None, result._array], [None, None, result._version]
-        super().__init__(label, values, versions, [(0, joint, None, None)])
+        super().__init__(label, values, versions, [Edge(0, joint, None, None)])
         self.position = position
         self.drop_large_values()
 

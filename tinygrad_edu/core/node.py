@@ -2,6 +2,7 @@
 
 import weakref
 from collections.abc import Container, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from tinygrad_edu.core import errors
 from tinygrad_edu.core.base import Hooks, Tensor, TensorBase, Value, Version, tick, wrap
 from tinygrad_edu.core.keeping import SMALL, Dropped
-from tinygrad_edu.core.provenance import current_scope, user_place
+from tinygrad_edu.core.provenance import current_scope, place_within
 
 if TYPE_CHECKING:
     from tinygrad_edu.core.primitive import Primitive
@@ -17,8 +18,16 @@ if TYPE_CHECKING:
 type Source = Node | TensorBase
 """Where a gradient goes next: to the node that made an input, or to a leaf tensor."""
 
-type Edge = tuple[int, Source, Any, Any]
-"""An input that needs a gradient: (position, source, shape, dtype)."""
+
+@dataclass(slots=True)
+class Edge:
+    """An input of an operation that needs a gradient."""
+
+    position: int  # among the operation's inputs
+    source: Source
+    shape: Any
+    dtype: Any
+
 
 type Parts = list[tuple[Edge, Value]]
 """The gradient that a node sends along each edge."""
@@ -46,13 +55,13 @@ class Node:
         self.retained_by: weakref.ref[Tensor] | None = None
         self.order = tick()
         self.scope = scope = current_scope.get()
-        self.place = (scope and scope[2]) or user_place(3)
+        self.place = place_within(scope)
 
     def backward(self, grad: Value, edges: Sequence[Edge], values: list[Value]) -> Parts:
         """Apply the chain rule: turn the gradient of the result into one for each edge."""
         rules, parts = self.primitive.rules, []
         for edge in edges:
-            rule = rules.get(edge[0]) or self.primitive.rule_for(edge[0])
+            rule = rules.get(edge.position) or self.primitive.rule_for(edge.position)
             parts.append((edge, rule.function(grad, *rule.pick(values))))
         return parts
 
@@ -61,7 +70,7 @@ class Node:
         slots = list(range(len(self.values)))
         saved: list[int] = []
         for edge in self.edges if edges is None else edges:
-            rule = self.primitive.rule_for(edge[0])
+            rule = self.primitive.rule_for(edge.position)
             if rule.uses_kept and recording:  # then it is computed again, from all the inputs
                 saved += slots[:-2]
             for slot in rule.saved:
@@ -82,7 +91,7 @@ class Node:
 
     def saved_tensors(self, edges: Sequence[Edge]) -> list[Any]:
         """The values as tensors joined to the graph, so that the rules record what they do."""
-        sources: dict[int, Source] = {position: source for position, source, _, _ in self.edges}
+        sources: dict[int, Source] = {edge.position: edge.source for edge in self.edges}
         sources[len(self.values) - 1] = self
         values = list(self.saved_arrays(edges, recording=True))
         for slot, value in enumerate(values):

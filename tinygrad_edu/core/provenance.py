@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Callable
 from contextvars import ContextVar
+from dataclasses import dataclass
 from types import CodeType
 from typing import Any, NamedTuple
 
@@ -14,17 +15,30 @@ from tinygrad_edu.core.base import TensorBase, Version
 _PACKAGE_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _DEMO = os.path.join(_PACKAGE_FOLDER, "cli", "demo.py")  # it plays the part of a user's script
 
-type Place = tuple[CodeType, int]
-"""A function's code and an offset into it. Finding the line is slow, so that waits until asked."""
 
-type Scope = tuple[Scope | None, Any, Place | None]
-"""(the enclosing scope, a `Module` or a `Call`, the user's place if the code inside is ours).
+@dataclass(slots=True, unsafe_hash=True)
+class Place:
+    """A point in the user's code. Finding its line is slow, so `line_of` does that on request."""
 
-Each call makes a tuple of its own.
-"""
+    code: CodeType
+    offset: int
 
-type Cut = tuple[str, Place]
-"""What took a value out of its graph, such as ".detach()", and where."""
+
+@dataclass(slots=True, eq=False)
+class Scope:
+    """One call of a module or of a composed function."""
+
+    outer: Scope | None
+    owner: Any  # a `Module` or a `Call`
+    place: Place | None  # the user's line, if the code inside is ours
+
+
+class Cut(NamedTuple):
+    """What took a value out of its graph, such as ".detach()", and where."""
+
+    how: str
+    place: Place
+
 
 current_scope: ContextVar[Scope | None] = ContextVar("scope", default=None)
 
@@ -48,7 +62,7 @@ def composite[**Params, Result](function: Callable[Params, Result]) -> Callable[
                 if isinstance(item, TensorBase):
                     given.append(item._version)
         outer = current_scope.get()
-        token = current_scope.set((outer, Call(name, given), (outer and outer[2]) or user_place()))
+        token = current_scope.set(Scope(outer, Call(name, given), place_within(outer)))
         try:
             result = function(*args, **kwargs)
         finally:
@@ -73,8 +87,8 @@ def owners(scope: Scope | None) -> list[Any]:
     """The modules and calls that a scope lies in, outermost first."""
     found = []
     while scope is not None:
-        scope, owner, _ = scope
-        found.append(owner)
+        found.append(scope.owner)
+        scope = scope.outer
     return found[::-1]
 
 
@@ -102,7 +116,12 @@ def user_place(depth: int = 2) -> Place:
     frame = sys._getframe(depth)
     while _is_our_file(frame.f_code.co_filename) and frame.f_back is not None:
         frame = frame.f_back
-    return frame.f_code, frame.f_lasti
+    return Place(frame.f_code, frame.f_lasti)
+
+
+def place_within(scope: Scope | None) -> Place:
+    """The user's line for an operation. Inside one of our layers, the scope already has it."""
+    return (scope and scope.place) or user_place(3)
 
 
 class Line(NamedTuple):
@@ -118,7 +137,7 @@ class Line(NamedTuple):
 
 
 def line_of(place: Place) -> Line:
-    code, offset = place
+    code, offset = place.code, place.offset
     numbers = (number for start, end, number in code.co_lines() if start <= offset < end)
     number = next(numbers, None) or code.co_firstlineno
     return Line(code.co_filename, number, linecache.getline(code.co_filename, number).rstrip())

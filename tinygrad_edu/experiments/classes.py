@@ -1,5 +1,7 @@
 """Two pictures of a classifier: where it puts each class, and which classes it mixes up."""
 
+from __future__ import annotations  # so that `inspect.signature` needs no late import
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle

@@ -1,5 +1,7 @@
 """Training and held-out error, against a setting or against the amount of data."""
 
+from __future__ import annotations  # so that `inspect.signature` needs no late import
+
 from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Real

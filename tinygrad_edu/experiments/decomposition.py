@@ -1,5 +1,7 @@
 """Expected squared error = bias² + variance + noise, measured by redrawing the training set."""
 
+from __future__ import annotations  # so that `inspect.signature` needs no late import
+
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any

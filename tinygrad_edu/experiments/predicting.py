@@ -72,5 +72,5 @@ def _classification_loss(module: nn.Module, X: Any) -> Loss:
 def _came_from_sigmoid(output: Tensor) -> bool:
     source: Any = output.grad_fn
     while isinstance(source, Node) and source.primitive.name in ("reshape", "index"):
-        source = source.edges[0][1]
+        source = source.edges[0].source
     return isinstance(source, Node) and source.primitive.name == "sigmoid"

@@ -1,5 +1,7 @@
 """The loss as a landscape over two parameters, and an optimizer's way down it."""
 
+from __future__ import annotations  # so that `inspect.signature` needs no late import
+
 import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

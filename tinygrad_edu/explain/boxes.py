@@ -71,8 +71,8 @@ class Boxer:
             if closed is None:
                 boxes[id(vertex)] = Box([vertex], frames, inputs=list(vertex.operands.values()))
             else:
-                path = "" if isinstance(closed[1], Call) else self.paths.get(closed[1], "")
-                box = boxes.setdefault(id(closed), Box([], frames, closed[1], path))
+                path = "" if isinstance(closed.owner, Call) else self.paths.get(closed.owner, "")
+                box = boxes.setdefault(id(closed), Box([], frames, closed.owner, path))
                 box.members.append(vertex)
         closed_boxes = [box for box in boxes.values() if box.closed is not None]
         for box in closed_boxes:
@@ -87,9 +87,9 @@ class Boxer:
         if scope is None:
             return (), None
         if id(scope) not in self._known:
-            frames, closed = self._surroundings(scope[0])
+            frames, closed = self._surroundings(scope.outer)
             if closed is None:
-                frame = self._frame_for(scope[1], sum(f.kind == "module" for f in frames))
+                frame = self._frame_for(scope.owner, sum(f.kind == "module" for f in frames))
                 frames, closed = (frames, scope) if frame is None else ((*frames, frame), None)
             self._known[id(scope)] = frames, closed
         return self._known[id(scope)]

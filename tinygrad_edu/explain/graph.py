@@ -73,7 +73,7 @@ def operations_behind(roots: Sequence[Source]) -> list[Node]:
 
 def operation_of(node: Node) -> Node:
     """The node that did the work: for one of several results, that is the node behind it."""
-    return node.edges[0][1] if isinstance(node, ResultNode) else node  # type: ignore[return-value]
+    return node.edges[0].source if isinstance(node, ResultNode) else node  # type: ignore[return-value]
 
 
 def found(value: Any) -> Any:
@@ -114,7 +114,7 @@ class Graph:
         self.operations.append(vertex)
         _see(vertex, node, -1)
         worker = operation_of(node)
-        sources = {position: source for position, source, _, _ in worker.edges}
+        sources = {edge.position: edge.source for edge in worker.edges}
         for position, value in enumerate(worker.values[:-2]):
             if position in sources:
                 source = sources[position]
@@ -173,7 +173,7 @@ class Graph:
         for source, vertex in self.by_source.items():
             if isinstance(source, Node):
                 vertex.set_grad(source.grad if moment and source.walked_at == moment else None)
-            elif source._received and (source._received[0] == moment or not self.operations):
+            elif source._received and (source._received.moment == moment or not self.operations):
                 vertex.set_grad(_received_by(source))
         return bool(moment)
 
@@ -194,7 +194,7 @@ def memory_key(value: Array | Dropped, version: Version | None) -> Any:
 
 def _received_by(leaf: TensorBase) -> Any:
     assert leaf._received is not None
-    moment, grad = leaf._received
+    moment, grad = leaf._received.moment, leaf._received.grad
     if isinstance(grad, Dropped) and grad.square_sum is None and leaf._grad is not None:
         # A large gradient is not copied: it became `.grad`, and is right until that is changed.
         return None if leaf._grad._version.changed_since(moment) else leaf._grad._array

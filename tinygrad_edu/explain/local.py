@@ -15,7 +15,7 @@ MOST_OUTPUTS, MOST_ENTRIES = 64, 4096
 def pull_back(node: Node, edge: Edge, upstream: Array) -> Array:
     with np.errstate(all="ignore"):
         ((_, given),) = node.backward(upstream, [edge], node.values)
-    return np.zeros(edge[2], edge[3]) if given is None else np.asarray(given)
+    return np.zeros(edge.shape, edge.dtype) if given is None else np.asarray(given)
 
 
 def slopes(node: Node, edge: Edge, upstream: Array) -> Array:
@@ -25,14 +25,14 @@ def slopes(node: Node, edge: Edge, upstream: Array) -> Array:
 
 def jacobian(node: Node, edge: Edge, upstream: Array) -> Array | None:
     """∂result/∂input, of the two shapes joined. Each row is the rule, given a single 1."""
-    shape: Shape = edge[2]
+    shape: Shape = edge.shape
     outputs = upstream.size
     if outputs != 1 and not (
         0 < outputs <= MOST_OUTPUTS and outputs * math.prod(shape) <= MOST_ENTRIES
     ):
         return None
     rows = [
-        fit_gradient(pull_back(node, edge, one.reshape(upstream.shape)), shape, edge[3])
+        fit_gradient(pull_back(node, edge, one.reshape(upstream.shape)), shape, edge.dtype)
         for one in np.eye(outputs, dtype=upstream.dtype)
     ]
     return np.reshape(rows, upstream.shape + shape)

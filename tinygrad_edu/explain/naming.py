@@ -138,8 +138,8 @@ def _names_assigned(graph: Graph) -> dict[Vertex, str]:
 
 
 def _assigned_at(place: Place) -> str | None:
-    offsets, targets = _assignments(place[0])
-    return targets.get(bisect.bisect_right(offsets, place[1]))
+    offsets, targets = _assignments(place.code)
+    return targets.get(bisect.bisect_right(offsets, place.offset))
 
 
 @functools.lru_cache(64)

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from tinygrad_edu.core.engine import nodes_behind, walk
 from tinygrad_edu.core.grad_mode import enable_grad
 from tinygrad_edu.core.keeping import Dropped
 from tinygrad_edu.core.node import Node, Source
-from tinygrad_edu.core.provenance import Call, current_scope, line_of
+from tinygrad_edu.core.provenance import Call, Scope, current_scope, line_of
 from tinygrad_edu.explain.graph import Graph, Vertex, found, operations_behind, value_in
 
 
@@ -25,7 +26,7 @@ class Replica:
         self.twins: dict[Source, Source] = {}
         for node in operations_behind(roots):
             twin = copy.copy(node)
-            twin.edges = [(at, self.twin(source), *rest) for at, source, *rest in node.edges]  # type: ignore[misc]
+            twin.edges = [replace(edge, source=self.twin(edge.source)) for edge in node.edges]
             twin.values = [v if (array := found(v)) is None else array for v in node.values]
             twin.released = False
             self.twins[node] = _opened(twin) if expand else twin
@@ -91,12 +92,12 @@ def _opened(node: Node) -> Node:
     if node.primitive.name == "binary_cross_entropy" and _is_saturated(node.values[0]):
         return node  # its rule caps the gradient there, which its arithmetic would not
     outside: dict[Source, Source] = {}
-    for position, source, _, _ in node.edges:
-        args[position]._requires_grad = True
-        outside[args[position]] = source
+    for edge in node.edges:
+        args[edge.position]._requires_grad = True
+        outside[args[edge.position]] = edge.source
 
     given = [version for version in node.versions[:-2] if version is not None]
-    token = current_scope.set((node.scope, Call(node.primitive.name, given), node.place))
+    token = current_scope.set(Scope(node.scope, Call(node.primitive.name, given), node.place))
     try:
         with enable_grad(), events.muted():
             result = node.primitive.forward(*args)
@@ -112,10 +113,12 @@ def _opened(node: Node) -> Node:
                 part.grad, part.walked_at = grad, node.walked_at
     last.grad, last.walked_at, last.hooks = node.grad, node.walked_at, node.hooks
     # The parts take the node's place in time, in the gap that follows the node before it.
-    earlier = max((edge[1].order for edge in node.edges if isinstance(edge[1], Node)), default=0)
+    earlier = max(
+        (edge.source.order for edge in node.edges if isinstance(edge.source, Node)), default=0
+    )
     gap = min(node.order - earlier, getattr(node, "gap", 1)) / len(parts)
     for number, part in enumerate(parts, 1 - len(parts)):
         vars(part).update(order=node.order + number * gap, gap=gap)
-        part.edges = [(at, outside.get(source, source), *rest) for at, source, *rest in part.edges]  # type: ignore[misc]
+        part.edges = [replace(e, source=outside.get(e.source, e.source)) for e in part.edges]
         outside[part] = _opened(part)
     return outside[last]  # type: ignore[return-value]

@@ -89,8 +89,9 @@ class Backprop:
             gradients = [self._arrivals[result][-1][1] for result in results]
             step = Step(len(self.steps) + 1, root.name, node, results, gradients, self._draw)
             self.steps.append(step)
-            for edge, given, part, total in contributions:
-                operand = vertices[edge[1]]
+            for sent in contributions:
+                edge, given, part, total = sent.edge, sent.given, sent.part, sent.total
+                operand = vertices[edge.source]
                 before = self._so_far(operand, len(self.steps))
                 after = self._arrive(operand, total)
                 parts = np.asarray(given), np.asarray(part)

@@ -1,5 +1,7 @@
 """One step of a backward pass: a gradient comes in, and goes out along each edge."""
 
+from __future__ import annotations  # so that `inspect.signature` needs no late import
+
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field

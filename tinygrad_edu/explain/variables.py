@@ -65,7 +65,7 @@ def _attributes_within(variables: Variables) -> Iterator[tuple[str, Any]]:
 
     A network in micrograd's style has `net.layers[0].neurons[1].w[0]`, too long for a box.
     """
-    users_file = user_place()[0].co_filename
+    users_file = user_place().code.co_filename
     waiting = deque(("", value) for _, value in variables)
     for _ in range(_MOST_OBJECTS):
         if not waiting:

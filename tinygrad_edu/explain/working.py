@@ -54,7 +54,7 @@ def _formula(edge: StepEdge) -> str:
     if isinstance(edge.step.node, JointNode):
         return str(primitive.formula)
     result = edge.step.results[0]
-    formula = notation.without_absent(result, primitive.rule_for(edge.edge[0]).formula)
+    formula = notation.without_absent(result, primitive.rule_for(edge.edge.position).formula)
     if primitive.name == "linear" and "ᵀ" in formula and len(result.shape) != 2:
         # The weight's rule lays all the samples out as the rows of one matrix.
         return f"{formula}, summed over the batch" if result.shape[1:] else "{grad} ⊗ {x}"
@@ -87,7 +87,7 @@ def _pieces(edge: StepEdge, formula: str | None = None) -> list[tuple[str, Any]]
         elif (
             primitive.variadic
             and word == primitive.inputs[-1]
-            and edge.edge[0] >= len(primitive.inputs) - 1
+            and edge.edge.position >= len(primitive.inputs) - 1
         ):
             pieces.append(("value", edge.operand))
         elif operand := notation.operand_called(result, word):

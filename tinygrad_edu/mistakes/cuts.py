@@ -6,7 +6,7 @@ from tinygrad_edu import nn, optim
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.base import TensorBase
 from tinygrad_edu.core.node import Node
-from tinygrad_edu.core.provenance import current_scope, owners, user_place
+from tinygrad_edu.core.provenance import Cut, current_scope, owners, user_place
 from tinygrad_edu.mistakes.memory import FIRST_STEPS, Recent, Record
 from tinygrad_edu.mistakes.searching import latest_nodes, leaves_behind
 from tinygrad_edu.mistakes.warning import warn
@@ -22,7 +22,7 @@ def note_cut(recent: Recent, tensor: Tensor, how: str) -> None:
             recent.cuts_in_forward.add(place)
         if not tensor._node.walked_at:
             for leaf in leaves_behind(tensor._node):
-                recent.cuts.setdefault(id(leaf), (how, place))
+                recent.cuts.setdefault(id(leaf), Cut(how, place))
 
 
 def note_use(recent: Recent, root: Node | None) -> None:
@@ -32,7 +32,7 @@ def note_use(recent: Recent, root: Node | None) -> None:
         return
     before_a_layer: set[Any] = set()
     for node in latest_nodes(root):
-        sources = [source for _, source, _, _ in node.edges]
+        sources = [edge.source for edge in node.edges]
         has_weights = any(isinstance(source, TensorBase) for source in sources)
         if has_weights or node in before_a_layer:
             before_a_layer.update([node, *sources])
@@ -42,7 +42,7 @@ def note_use(recent: Recent, root: Node | None) -> None:
 
 
 def _takes_a_cut_value(node: Node) -> bool:
-    in_graph = {position for position, _, _, _ in node.edges}
+    in_graph = {edge.position for edge in node.edges}
     return any(
         version.hides_from or version.cut_by not in (None, "no_grad", "shift_for_exp")
         for position, version in enumerate(node.versions[:-2])

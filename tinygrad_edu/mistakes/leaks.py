@@ -33,7 +33,7 @@ def _is_an_earlier_step(loss: Node, root: Node) -> bool:
 
 def unscaled(root: Node) -> Node:
     """The loss behind ``loss / 4``, since that is the one that a total would hold."""
-    source = root.edges[0][1]
+    source = root.edges[0].source
     is_scaling = root.primitive.name in ("div", "mul") and len(root.edges) == 1
     return source if is_scaling and isinstance(source, Node) else root
 

@@ -24,7 +24,7 @@ def check_graph(root: Node) -> None:
     users: dict[Any, list[Node]] = defaultdict(list)
     for node in nodes:
         for edge in node.edges:
-            users[edge[1]].append(node)
+            users[edge.source].append(node)
     for node in nodes:
         name, around = node.primitive.name, functions_around(node)
         if name == "cross_entropy" or (
@@ -123,7 +123,7 @@ def _check_log_probabilities(node: Node) -> None:
 
 
 def _is_affine(node: Any) -> bool:
-    return name_of(node) == "add" and any(name_of(edge[1]) == "matmul" for edge in node.edges)
+    return name_of(node) == "add" and any(name_of(edge.source) == "matmul" for edge in node.edges)
 
 
 def _check_axis(node: Any) -> None:
@@ -172,7 +172,7 @@ def _check_hand_written(node: Node, users: dict[Any, list[Node]]) -> None:
     column, flat = sorted(shapes, key=len, reverse=True)
     if len(flat) != 1 or column != (*flat, 1) or flat[0] < 2 or len(node.edges) != 1:
         return
-    position, source, _, _ = node.edges[0]
+    position, source = node.edges[0].position, node.edges[0].source
     first, second = (version and (version.hides_from or version) for version in node.versions[:2])
     on_purpose = shapes[position] == column and name_of(source) in ("index", "reshape")
     on_purpose = on_purpose and len(source.values[0].shape) == 1  # type: ignore[union-attr]

@@ -87,7 +87,7 @@ def check_training_mode(recent: Recent, optimizer: optim.Optimizer, record: Reco
     """A model in eval mode was run with a graph, and now an optimizer steps."""
     suspects, recent.models_in_eval = recent.models_in_eval, {}
     trained = {
-        p for p in optimizer._all_params() if p._received and p._received[0] > record.stepped_at
+        p for p in optimizer._all_params() if p._received and p._received.moment > record.stepped_at
     }
     for ref, place in suspects.values():
         model = ref()

@@ -62,7 +62,7 @@ def explain_bad_gradient(root: Node, at_leaves: dict[Any, Any]) -> None:
     node = origins.origin_of_gradient(nodes, gradients)
     if node is None:
         return
-    broken = next(g for e in node.edges if origins.fault_in(g := gradients.get(e[1])))
+    broken = next(g for e in node.edges if origins.fault_in(g := gradients.get(e.source)))
     name = node.primitive.name
     message = (
         f"A gradient is not finite, although the loss is. The first {origins.fault_in(broken)} "

@@ -28,13 +28,13 @@ def note_accumulation(recent: Recent, leaf: Any) -> None:
     grad, memory = leaf._grad, leaf._version
     updated_at = max((memory.hides_from or memory).touched_at, memory.assigned_at)
     was_stale = recent.carried.get(id(leaf), _NOT_CARRIED)[0]() is grad
-    if leaf._received is None or updated_at < leaf._received[0]:
+    if leaf._received is None or updated_at < leaf._received.moment:
         if was_stale and not grad._array.any():
             del recent.carried[id(leaf)]
     elif grad._version.changed_since(updated_at) or not grad._array.any():
         recent.carried.pop(id(leaf), None)  # it was cleared, or scaled on purpose
     elif not was_stale:
-        recent.carried[id(leaf)] = weakref.ref(grad), leaf._received[0]
+        recent.carried[id(leaf)] = weakref.ref(grad), leaf._received.moment
     elif memory.touched_from and "grad" in line_of(memory.touched_from).text.replace("_grad", ""):
         warn(
             "no zero_grad",
@@ -65,10 +65,10 @@ def check_carried(recent: Recent, optimizer: optim.Optimizer, record: Record) ->
 def check_step_has_gradients(recent: Recent, optimizer: optim.Optimizer, record: Record) -> None:
     """An optimizer that has worked once may have its reasons for an empty step later."""
     params = optimizer._all_params()
-    received = [p for p in params if p._received and p._received[0] > record.stepped_at]
+    received = [p for p in params if p._received and p._received.moment > record.stepped_at]
     if any(map(_has_gradient, received)) or any(_was_set_by_hand(p, record) for p in params):
         record.has_worked = True
-    elif any(_is_nonzero(p._received[1]) for p in received if p._received):
+    elif any(_is_nonzero(p._received.grad) for p in received if p._received):
         if record.is_news("zero_grad too late"):
             warn(
                 "zero_grad too late",

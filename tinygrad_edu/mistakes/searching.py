@@ -19,21 +19,21 @@ def latest_nodes(root: Node | None) -> list[Node]:
     queue, seen, found = [] if root is None else [(-root.order, root)], {root}, list[Node]()
     while queue and len(found) < _MOST_NODES:
         found.append(heappop(queue)[1])
-        for _, source, _, _ in found[-1].edges:
-            if isinstance(source, Node) and source not in seen:
+        for edge in found[-1].edges:
+            if isinstance(source := edge.source, Node) and source not in seen:
                 seen.add(source)
                 heappush(queue, (-source.order, source))
     return found
 
 
 def leaves_behind(root: Node | None) -> list[Any]:
-    sources = (edge[1] for node in latest_nodes(root) for edge in node.edges)
+    sources = (edge.source for node in latest_nodes(root) for edge in node.edges)
     return [source for source in sources if isinstance(source, TensorBase)]
 
 
 def source_at(node: Node, position: int) -> Any:
     """The node or leaf behind one input, or None if that needs no gradient."""
-    return next((source for at, source, _, _ in node.edges if at == position), None)
+    return next((edge.source for edge in node.edges if edge.position == position), None)
 
 
 def name_of(source: Any) -> str | None:

@@ -25,7 +25,7 @@ def find_twin_units(recent: Recent, root: Node) -> None:
         if is_layer and node in feeds_a_layer and _are_twins(weight._array, axis):  # type: ignore[union-attr]
             recent.twin_units.append((weakref.ref(weight), axis, node.place))  # type: ignore[arg-type]
         if is_layer or node in feeds_a_layer:
-            feeds_a_layer.update(edge[1] for edge in node.edges)
+            feeds_a_layer.update(edge.source for edge in node.edges)
 
 
 def check_twin_units(recent: Recent, optimizer: optim.Optimizer) -> None:

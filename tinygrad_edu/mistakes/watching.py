@@ -46,7 +46,7 @@ def _before_backward(outputs: list[Tensor], start: dict[Any, Any]) -> None:
         return
     if not math.isfinite(recent.loss):
         numbers.explain_bad_loss(root)
-    key = id(root.place[0]) + root.place[1]
+    key = id(root.place.code) + root.place.offset
     passes = recent.passes[key] = recent.passes.get(key, 0) + 1
     if passes % _SPOT_CHECK <= 3 * _FIRST_PASSES:
         leaks.check_losses_are_freed(recent, leaks.unscaled(root))
@@ -109,7 +109,7 @@ def _before_step(optimizer: optim.Optimizer) -> None:
             if not recent.loss <= record.high_loss:  # which is NaN at the first step
                 numbers.check_growth(optimizer, record, recent.loss)
             witness = record.witness()
-            if witness is None or witness._received[0] < record.stepped_at:  # type: ignore[index]
+            if witness is None or witness._received.moment < record.stepped_at:  # type: ignore[union-attr]
                 wiring.check_idle(recent, optimizer, record)
     finally:
         record.steps += 1

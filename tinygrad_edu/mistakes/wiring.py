@@ -21,7 +21,7 @@ def held_parameters() -> set[Tensor]:
 def note_leaves(recent: Recent, leaves: list[Tensor]) -> None:
     recent.reached = [weakref.ref(leaf) for leaf in leaves]
     places = [(id(p), p._version.written_from) for p in leaves if isinstance(p, nn.Parameter)]
-    recent.made_in_forward = [(n, at) for n, at in places if at and at[0].co_name == "forward"]
+    recent.made_in_forward = [(n, at) for n, at in places if at and at.code.co_name == "forward"]
 
 
 def check_optimizer_holds_model(recent: Recent, optimizer: optim.Optimizer, record: Record) -> None:
@@ -29,7 +29,9 @@ def check_optimizer_holds_model(recent: Recent, optimizer: optim.Optimizer, reco
         return
     # An optimizer made long ago, or in another thread, finds the leaves of some earlier model here.
     noted = alive(recent.reached)
-    reached = [leaf for leaf in noted if leaf._received and leaf._received[0] > recent.backward_at]
+    reached = [
+        leaf for leaf in noted if leaf._received and leaf._received.moment > recent.backward_at
+    ]
     if not reached:
         recent.searches_left = max(recent.searches_left, FIRST_STEPS)
     held = held_parameters()
@@ -71,7 +73,7 @@ def check_idle(recent: Recent, optimizer: optim.Optimizer, record: Record) -> No
     """
     params = optimizer._all_params()
     for param in params:
-        if param._received and param._received[0] > record.stepped_at:
+        if param._received and param._received.moment > record.stepped_at:
             record.witness, record.idle_steps = weakref.ref(param), 0
             return
     record.witness = nothing

@@ -1,5 +1,7 @@
 """Which parameters a penalty should shrink."""
 
+from __future__ import annotations  # so that `inspect.signature` needs no late import
+
 import re
 from typing import TYPE_CHECKING, Any
 

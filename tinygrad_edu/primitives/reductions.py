@@ -41,12 +41,12 @@ def _(grad: Value, x_shape: Shape, axes: Shape) -> Value:
 
 @primitive(name="max")
 def amax(x: Array, axes: Shape, keepdim: bool) -> Value:
-    return np.maximum.reduce(x, axes, keepdims=keepdim)
+    return x.max(axes, keepdims=keepdim)  # type: ignore[call-overload]
 
 
 @primitive(name="min")
 def amin(x: Array, axes: Shape, keepdim: bool) -> Value:
-    return np.minimum.reduce(x, axes, keepdims=keepdim)
+    return x.min(axes, keepdims=keepdim)  # type: ignore[call-overload]
 
 
 @amax.rule("x", formula="{grad} · [{x} = {out}], shared between ties")

@@ -1,5 +1,7 @@
 """What a run of the Trainer measured."""
 
+from __future__ import annotations  # so that `inspect.signature` needs no late import
+
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 

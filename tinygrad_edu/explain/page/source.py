@@ -20,7 +20,7 @@ class Source:
     def mark(self, place: Place) -> dict[str, Any]:
         """Where an operation stands: its file, its lines and, within one line, its columns."""
         if place not in self._marks:
-            code, offset = place
+            code, offset = place.code, place.offset
             first, last, start, end = next(islice(code.co_positions(), offset // 2, None))
             first = first or line_of(place).number
             last = min(last or first, first + _MOST_LINES_A_CALL - 1)

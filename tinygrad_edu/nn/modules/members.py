@@ -4,6 +4,8 @@ They are ordinary attributes, so reading ``self.weight`` costs nothing. Assignin
 its name under its kind.
 """
 
+from __future__ import annotations  # so that `inspect.signature` needs no late import
+
 import functools
 import inspect
 from collections.abc import Callable, Iterator, MutableMapping

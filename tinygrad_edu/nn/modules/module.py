@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol, Self
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core import dtypes, events
 from tinygrad_edu.core.devices import Device
-from tinygrad_edu.core.provenance import current_scope, is_ours, user_place
+from tinygrad_edu.core.provenance import Scope, current_scope, is_ours, place_within
 from tinygrad_edu.nn.modules.hooks import HasHooks
 from tinygrad_edu.nn.modules.members import (
     HasMembers,
@@ -72,8 +72,8 @@ class Module(HasMembers, HasHooks):
     def _call(self, *args: Any, **kwargs: Any) -> Any:
         """Run `forward`, and the hooks. A drawing puts a box around what it computes."""
         outer = current_scope.get()
-        place = ((outer and outer[2]) or user_place()) if self._forward_is_ours else None
-        token = current_scope.set((outer, self, place))
+        place = place_within(outer) if self._forward_is_ours else None
+        token = current_scope.set(Scope(outer, self, place))
         try:
             if self._hooks is not None:
                 result = self._forward_with_hooks(args, kwargs)
