@@ -16,10 +16,10 @@ FAULTS = {
     "primitives": [
         ("primitives/arithmetic.py", "return grad * -sin(x)", "return grad * sin(x)"),
         ("primitives/arithmetic.py", "return grad / (2 * out)", "return grad / out"),
-        ("primitives/activations.py", "grad * (1 - out * out)", "grad * (1 - out)"),
-        ("primitives/activations.py", "out * (grad - sum(grad * out, axes, True))", "out * grad"),
+        ("primitives/layers/activations.py", "grad * (1 - out * out)", "grad * (1 - out)"),
+        ("primitives/layers/activations.py", "out * (grad - sum(grad * out, axes, True))", "out * grad"),
         ("primitives/matrices.py", "else a.mT @ grad", "else 2 * a.mT @ grad"),
-        ("primitives/losses.py", ") / math.prod(shape) if", ") / shape[0] if"),
+        ("primitives/layers/losses.py", ") / math.prod(shape) if", ") / shape[0] if"),
         ("primitives/indexing.py", "np.add.at(out, _fill_in(key, indices), values)", "out[_fill_in(key, indices)] = values"),
     ],
     "core": [
@@ -28,7 +28,7 @@ FAULTS = {
         ("core/backward.py", "tensor._grad._array += grad", "tensor._grad._array[...] = grad"),
         ("core/backward.py", "wrap(grad.copy())", "wrap(grad)"),
         ("core/node.py", "raise errors.saved_value_overwritten(self, slot, version)", "pass"),
-        ("core/views.py", "if self.base._node is not self.base_node:", "if False:"),
+        ("core/recording/views.py", "if self.base._node is not self.base_node:", "if False:"),
     ],
     "optim parity/test_table.py -k 'optim or SGD or Adam'": [
         ("optim/sgd.py", "grad + momentum * velocity if", "grad + velocity if"),
@@ -37,7 +37,7 @@ FAULTS = {
         ("optim/packing.py", "if version.touched_at != touched_at or now is not version:", "if False:"),
     ],
     "training": [
-        ("training/run.py", "epochs_waited >= patience", "epochs_waited > patience"),
+        ("training/loop.py", "epochs_waited >= patience", "epochs_waited > patience"),
         ("training/stopping.py", "tensor._array.copy()", "tensor._array"),
         ("training/stopping.py", "self.score_to_beat - min_delta", "self.score_to_beat + min_delta"),
         ("training/descent.py", "(1 if summed else size)", "1"),
@@ -45,18 +45,18 @@ FAULTS = {
         ("training/modes.py", "model.eval()", "pass"),
         ("training/checkpoints.py", "generator.set_state(saved)", "pass"),
     ],
-    "codegen": [
-        ("codegen/scalars.py", '"sub": "{0} - {1}"', '"sub": "{1} - {0}"'),
-        ("codegen/emitting.py", 'indices))} += {value}"', 'indices))} = {value}"'),
-        ("codegen/products.py", "builder.add(top, INT(row))", "builder.add(top, INT(row // 2 * 2))"),
-        ("codegen/generalizing.py", "number(start)", "number(0)"),
-        ("codegen/native.py", "if data[:32] == _checksum(path, data[32:]) else None", "if data else None"),
-        ("codegen/splitting.py", '"add", [mine, theirs]', '"add", [mine, mine]'),
-        ("codegen/splitting.py", "cuts = later, ((0, 1),) * len(shape)", "cuts = later, later"),
-        ("codegen/splitting.py", "(), (), int, overlap)", "(), (), int, overlap - 1)"),
-        ("codegen/widening.py", "> LONG_SUM *", "> 1000 * LONG_SUM *"),
-        ("codegen/products.py", "apart(a_row, inner)", "a_row"),
-        ("training/compiled.py", "else range(first, steps):", "else range(steps):"),
+    "compiler": [
+        ("compiler/cpu/scalars.py", '"sub": "{0} - {1}"', '"sub": "{1} - {0}"'),
+        ("compiler/cpu/emitting.py", 'indices))} += {value}"', 'indices))} = {value}"'),
+        ("compiler/cpu/products.py", "builder.add(top, INT(row))", "builder.add(top, INT(row // 2 * 2))"),
+        ("compiler/passes/generalizing.py", "number(start)", "number(0)"),
+        ("compiler/cpu/native.py", "if data[:32] == _checksum(path, data[32:]) else None", "if data else None"),
+        ("compiler/passes/two_threads.py", '"add", [mine, theirs]', '"add", [mine, mine]'),
+        ("compiler/passes/two_threads.py", "cuts = later, ((0, 1),) * len(shape)", "cuts = later, later"),
+        ("compiler/passes/two_threads.py", "(), (), int, overlap)", "(), (), int, overlap - 1)"),
+        ("compiler/passes/widening.py", "> LONG_SUM *", "> 1000 * LONG_SUM *"),
+        ("compiler/cpu/products.py", "apart(a_row, inner)", "a_row"),
+        ("training/compiled/epochs.py", "else range(first, steps):", "else range(steps):"),
     ],
 }  # fmt: skip
 

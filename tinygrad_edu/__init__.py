@@ -5,7 +5,9 @@ from importlib import import_module as _import_module
 from math import e, inf, nan, pi
 
 from tinygrad_edu import autograd, linalg, nn, optim, random, utils
-from tinygrad_edu._settings import (
+from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.compat.forwarding import forward_imports as _forward_imports
+from tinygrad_edu.compat.stubs.settings import (
     are_deterministic_algorithms_enabled,
     get_default_device,
     get_float32_matmul_precision,
@@ -15,9 +17,16 @@ from tinygrad_edu._settings import (
     set_num_threads,
     use_deterministic_algorithms,
 )
-from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core.devices import device
-from tinygrad_edu.core.dtypes import (
+from tinygrad_edu.core.messages.missing import no_such_name as _no_such_name
+from tinygrad_edu.core.recording.grad_mode import (
+    enable_grad,
+    inference_mode,
+    is_grad_enabled,
+    no_grad,
+    set_grad_enabled,
+)
+from tinygrad_edu.core.values.devices import device
+from tinygrad_edu.core.values.dtypes import (
     bool,
     dtype,
     float16,
@@ -31,25 +40,220 @@ from tinygrad_edu.core.dtypes import (
     set_default_dtype,
     uint8,
 )
-from tinygrad_edu.core.dtypes import float16 as half
-from tinygrad_edu.core.dtypes import float32 as float
-from tinygrad_edu.core.dtypes import float64 as double
-from tinygrad_edu.core.dtypes import int16 as short
-from tinygrad_edu.core.dtypes import int32 as int
-from tinygrad_edu.core.dtypes import int64 as long
-from tinygrad_edu.core.generator import Generator, default_generator
-from tinygrad_edu.core.grad_mode import (
-    enable_grad,
-    inference_mode,
-    is_grad_enabled,
-    no_grad,
-    set_grad_enabled,
-)
-from tinygrad_edu.core.missing import no_such_name as _no_such_name
-from tinygrad_edu.core.shapes import Size
+from tinygrad_edu.core.values.dtypes import float16 as half
+from tinygrad_edu.core.values.dtypes import float32 as float
+from tinygrad_edu.core.values.dtypes import float64 as double
+from tinygrad_edu.core.values.dtypes import int16 as short
+from tinygrad_edu.core.values.dtypes import int32 as int
+from tinygrad_edu.core.values.dtypes import int64 as long
+from tinygrad_edu.core.values.generator import Generator, default_generator
+from tinygrad_edu.core.values.shapes import Size
 from tinygrad_edu.mistakes import MistakeWarning, check_mistakes
 from tinygrad_edu.nn.functional import conv1d, conv2d, cosine_similarity, pairwise_distance
-from tinygrad_edu.operations.arithmetic import (
+from tinygrad_edu.operations.algebra.einsum import einsum
+from tinygrad_edu.operations.algebra.linear_algebra import det_of_input as det
+from tinygrad_edu.operations.algebra.linear_algebra import inverse, logdet, matrix_power, pinverse
+from tinygrad_edu.operations.algebra.linear_algebra import slogdet_of_input as slogdet
+from tinygrad_edu.operations.algebra.linear_algebra import svd_of_old as svd
+from tinygrad_edu.operations.algebra.matrices import (
+    addmm,
+    addmv,
+    addr,
+    baddbmm,
+    bmm,
+    cross,
+    dot,
+    inner,
+    kron,
+    matmul,
+    mm,
+    mv,
+    outer,
+    tensordot,
+)
+from tinygrad_edu.operations.algebra.matrices import outer as ger
+from tinygrad_edu.operations.along_dims.counting import (
+    bincount,
+    count_nonzero,
+    histc,
+    unique,
+    unique_consecutive,
+)
+from tinygrad_edu.operations.along_dims.norms import cdist, dist, norm, renorm
+from tinygrad_edu.operations.along_dims.reductions import (
+    all,
+    amax,
+    amin,
+    any,
+    argmax,
+    argmin,
+    max,
+    mean,
+    min,
+    prod,
+    std,
+    sum,
+    var,
+)
+from tinygrad_edu.operations.along_dims.scans import (
+    cummax,
+    cummin,
+    cumprod,
+    cumsum,
+    diff,
+    logcumsumexp,
+    trapezoid,
+)
+from tinygrad_edu.operations.along_dims.scans import trapezoid as trapz
+from tinygrad_edu.operations.along_dims.softmaxes import log_softmax, logsumexp, softmax
+from tinygrad_edu.operations.along_dims.sorting import (
+    argsort,
+    bucketize,
+    isin,
+    kthvalue,
+    searchsorted,
+    sort,
+    topk,
+)
+from tinygrad_edu.operations.along_dims.statistics import (
+    aminmax,
+    corrcoef,
+    cov,
+    median,
+    mode,
+    nanmean,
+    nanmedian,
+    nanquantile,
+    nansum,
+    quantile,
+    std_mean,
+    var_mean,
+)
+from tinygrad_edu.operations.arranging.diagonals import (
+    block_diag,
+    diag,
+    diag_embed,
+    diagflat,
+    diagonal,
+    trace,
+    tril,
+    tril_indices,
+    triu,
+    triu_indices,
+)
+from tinygrad_edu.operations.arranging.indexing import (
+    gather,
+    index_select,
+    narrow,
+    select,
+    take,
+    take_along_dim,
+)
+from tinygrad_edu.operations.arranging.joining import (
+    cat,
+    chunk,
+    column_stack,
+    dstack,
+    hsplit,
+    hstack,
+    split,
+    stack,
+    tensor_split,
+    unbind,
+    vsplit,
+    vstack,
+)
+from tinygrad_edu.operations.arranging.joining import cat as concat
+from tinygrad_edu.operations.arranging.joining import cat as concatenate
+from tinygrad_edu.operations.arranging.joining import vstack as row_stack
+from tinygrad_edu.operations.arranging.repeating import (
+    cartesian_prod,
+    combinations,
+    fliplr,
+    flipud,
+    meshgrid,
+    repeat_interleave,
+    roll,
+    rot90,
+    tile,
+)
+from tinygrad_edu.operations.arranging.reshaping import (
+    atleast_1d,
+    atleast_2d,
+    atleast_3d,
+    broadcast_shapes,
+    broadcast_tensors,
+    clone,
+    flatten,
+    flip,
+    movedim,
+    permute,
+    ravel,
+    reshape,
+    squeeze,
+    swapaxes,
+    t,
+    transpose,
+    unflatten,
+    unsqueeze,
+)
+from tinygrad_edu.operations.arranging.reshaping import expand as broadcast_to
+from tinygrad_edu.operations.arranging.reshaping import movedim as moveaxis
+from tinygrad_edu.operations.arranging.reshaping import transpose as swapdims
+from tinygrad_edu.operations.arranging.scattering import (
+    index_add,
+    index_copy,
+    index_fill,
+    index_put,
+    masked_scatter,
+    scatter,
+    scatter_add,
+    scatter_reduce,
+)
+from tinygrad_edu.operations.making.conversion import detach
+from tinygrad_edu.operations.making.creation import (
+    arange,
+    as_tensor,
+    empty,
+    empty_like,
+    eye,
+    from_numpy,
+    full,
+    full_like,
+    linspace,
+    logspace,
+    ones,
+    ones_like,
+    tensor,
+    zeros,
+    zeros_like,
+)
+from tinygrad_edu.operations.making.creation import closed_range as range
+from tinygrad_edu.operations.making.sampling import (
+    bernoulli,
+    multinomial,
+    normal,
+    rand,
+    rand_like,
+    randint,
+    randint_like,
+    randn,
+    randn_like,
+    randperm,
+)
+from tinygrad_edu.operations.making.tensor_types import (
+    BoolTensor,
+    ByteTensor,
+    CharTensor,
+    DoubleTensor,
+    FloatTensor,
+    HalfTensor,
+    IntTensor,
+    LongTensor,
+    ShortTensor,
+    set_default_tensor_type,
+)
+from tinygrad_edu.operations.pointwise.arithmetic import (
     add,
     addcdiv,
     addcmul,
@@ -72,12 +276,12 @@ from tinygrad_edu.operations.arithmetic import (
     sub,
     true_divide,
 )
-from tinygrad_edu.operations.arithmetic import clamp as clip
-from tinygrad_edu.operations.arithmetic import div as divide
-from tinygrad_edu.operations.arithmetic import mul as multiply
-from tinygrad_edu.operations.arithmetic import neg as negative
-from tinygrad_edu.operations.arithmetic import sub as subtract
-from tinygrad_edu.operations.comparison import (
+from tinygrad_edu.operations.pointwise.arithmetic import clamp as clip
+from tinygrad_edu.operations.pointwise.arithmetic import div as divide
+from tinygrad_edu.operations.pointwise.arithmetic import mul as multiply
+from tinygrad_edu.operations.pointwise.arithmetic import neg as negative
+from tinygrad_edu.operations.pointwise.arithmetic import sub as subtract
+from tinygrad_edu.operations.pointwise.comparison import (
     allclose,
     eq,
     equal,
@@ -93,51 +297,12 @@ from tinygrad_edu.operations.comparison import (
     lt,
     ne,
 )
-from tinygrad_edu.operations.comparison import ge as greater_equal
-from tinygrad_edu.operations.comparison import gt as greater
-from tinygrad_edu.operations.comparison import le as less_equal
-from tinygrad_edu.operations.comparison import lt as less
-from tinygrad_edu.operations.comparison import ne as not_equal
-from tinygrad_edu.operations.conversion import detach
-from tinygrad_edu.operations.counting import (
-    bincount,
-    count_nonzero,
-    histc,
-    unique,
-    unique_consecutive,
-)
-from tinygrad_edu.operations.creation import (
-    arange,
-    as_tensor,
-    empty,
-    empty_like,
-    eye,
-    from_numpy,
-    full,
-    full_like,
-    linspace,
-    logspace,
-    ones,
-    ones_like,
-    tensor,
-    zeros,
-    zeros_like,
-)
-from tinygrad_edu.operations.creation import closed_range as range
-from tinygrad_edu.operations.diagonals import (
-    block_diag,
-    diag,
-    diag_embed,
-    diagflat,
-    diagonal,
-    trace,
-    tril,
-    tril_indices,
-    triu,
-    triu_indices,
-)
-from tinygrad_edu.operations.einsum import einsum
-from tinygrad_edu.operations.elementwise import (
+from tinygrad_edu.operations.pointwise.comparison import ge as greater_equal
+from tinygrad_edu.operations.pointwise.comparison import gt as greater
+from tinygrad_edu.operations.pointwise.comparison import le as less_equal
+from tinygrad_edu.operations.pointwise.comparison import lt as less
+from tinygrad_edu.operations.pointwise.comparison import ne as not_equal
+from tinygrad_edu.operations.pointwise.elementwise import (
     abs,
     copysign,
     cos,
@@ -157,39 +322,9 @@ from tinygrad_edu.operations.elementwise import (
     square,
     tanh,
 )
-from tinygrad_edu.operations.elementwise import abs as absolute
-from tinygrad_edu.operations.elementwise import sign as sgn
-from tinygrad_edu.operations.function_form import function_forms as _function_forms
-from tinygrad_edu.operations.indexing import (
-    gather,
-    index_select,
-    narrow,
-    select,
-    take,
-    take_along_dim,
-)
-from tinygrad_edu.operations.joining import (
-    cat,
-    chunk,
-    column_stack,
-    dstack,
-    hsplit,
-    hstack,
-    split,
-    stack,
-    tensor_split,
-    unbind,
-    vsplit,
-    vstack,
-)
-from tinygrad_edu.operations.joining import cat as concat
-from tinygrad_edu.operations.joining import cat as concatenate
-from tinygrad_edu.operations.joining import vstack as row_stack
-from tinygrad_edu.operations.linear_algebra import det_of_input as det
-from tinygrad_edu.operations.linear_algebra import inverse, logdet, matrix_power, pinverse
-from tinygrad_edu.operations.linear_algebra import slogdet_of_input as slogdet
-from tinygrad_edu.operations.linear_algebra import svd_of_old as svd
-from tinygrad_edu.operations.logic import (
+from tinygrad_edu.operations.pointwise.elementwise import abs as absolute
+from tinygrad_edu.operations.pointwise.elementwise import sign as sgn
+from tinygrad_edu.operations.pointwise.logic import (
     bitwise_and,
     bitwise_left_shift,
     bitwise_not,
@@ -201,7 +336,7 @@ from tinygrad_edu.operations.logic import (
     logical_or,
     logical_xor,
 )
-from tinygrad_edu.operations.masking import (
+from tinygrad_edu.operations.pointwise.masking import (
     argwhere,
     masked_fill,
     masked_select,
@@ -209,130 +344,9 @@ from tinygrad_edu.operations.masking import (
     nonzero,
     where,
 )
-from tinygrad_edu.operations.matrices import (
-    addmm,
-    addmv,
-    addr,
-    baddbmm,
-    bmm,
-    cross,
-    dot,
-    inner,
-    kron,
-    matmul,
-    mm,
-    mv,
-    outer,
-    tensordot,
-)
-from tinygrad_edu.operations.matrices import outer as ger
-from tinygrad_edu.operations.norms import cdist, dist, norm, renorm
-from tinygrad_edu.operations.printing import set_printoptions
-from tinygrad_edu.operations.properties import (
-    contiguous_format,
-    is_complex,
-    is_floating_point,
-    is_tensor,
-    layout,
-    memory_format,
-    numel,
-    preserve_format,
-    strided,
-)
-from tinygrad_edu.operations.reductions import (
-    all,
-    amax,
-    amin,
-    any,
-    argmax,
-    argmin,
-    max,
-    mean,
-    min,
-    prod,
-    std,
-    sum,
-    var,
-)
-from tinygrad_edu.operations.repeating import (
-    cartesian_prod,
-    combinations,
-    fliplr,
-    flipud,
-    meshgrid,
-    repeat_interleave,
-    roll,
-    rot90,
-    tile,
-)
-from tinygrad_edu.operations.reshaping import (
-    atleast_1d,
-    atleast_2d,
-    atleast_3d,
-    broadcast_shapes,
-    broadcast_tensors,
-    clone,
-    flatten,
-    flip,
-    movedim,
-    permute,
-    ravel,
-    reshape,
-    squeeze,
-    swapaxes,
-    t,
-    transpose,
-    unflatten,
-    unsqueeze,
-)
-from tinygrad_edu.operations.reshaping import expand as broadcast_to
-from tinygrad_edu.operations.reshaping import movedim as moveaxis
-from tinygrad_edu.operations.reshaping import transpose as swapdims
-from tinygrad_edu.operations.rounding import ceil, floor, frac, round, trunc
-from tinygrad_edu.operations.rounding import trunc as fix
-from tinygrad_edu.operations.sampling import (
-    bernoulli,
-    multinomial,
-    normal,
-    rand,
-    rand_like,
-    randint,
-    randint_like,
-    randn,
-    randn_like,
-    randperm,
-)
-from tinygrad_edu.operations.scans import (
-    cummax,
-    cummin,
-    cumprod,
-    cumsum,
-    diff,
-    logcumsumexp,
-    trapezoid,
-)
-from tinygrad_edu.operations.scans import trapezoid as trapz
-from tinygrad_edu.operations.scattering import (
-    index_add,
-    index_copy,
-    index_fill,
-    index_put,
-    masked_scatter,
-    scatter,
-    scatter_add,
-    scatter_reduce,
-)
-from tinygrad_edu.operations.softmaxes import log_softmax, logsumexp, softmax
-from tinygrad_edu.operations.sorting import (
-    argsort,
-    bucketize,
-    isin,
-    kthvalue,
-    searchsorted,
-    sort,
-    topk,
-)
-from tinygrad_edu.operations.special import (
+from tinygrad_edu.operations.pointwise.rounding import ceil, floor, frac, round, trunc
+from tinygrad_edu.operations.pointwise.rounding import trunc as fix
+from tinygrad_edu.operations.pointwise.special import (
     digamma,
     erfc,
     erfinv,
@@ -345,33 +359,7 @@ from tinygrad_edu.operations.special import (
     logit,
     xlogy,
 )
-from tinygrad_edu.operations.statistics import (
-    aminmax,
-    corrcoef,
-    cov,
-    median,
-    mode,
-    nanmean,
-    nanmedian,
-    nanquantile,
-    nansum,
-    quantile,
-    std_mean,
-    var_mean,
-)
-from tinygrad_edu.operations.tensor_types import (
-    BoolTensor,
-    ByteTensor,
-    CharTensor,
-    DoubleTensor,
-    FloatTensor,
-    HalfTensor,
-    IntTensor,
-    LongTensor,
-    ShortTensor,
-    set_default_tensor_type,
-)
-from tinygrad_edu.operations.trigonometry import (
+from tinygrad_edu.operations.pointwise.trigonometry import (
     acos,
     acosh,
     asin,
@@ -387,13 +375,26 @@ from tinygrad_edu.operations.trigonometry import (
     sinh,
     tan,
 )
-from tinygrad_edu.operations.trigonometry import acos as arccos
-from tinygrad_edu.operations.trigonometry import acosh as arccosh
-from tinygrad_edu.operations.trigonometry import asin as arcsin
-from tinygrad_edu.operations.trigonometry import asinh as arcsinh
-from tinygrad_edu.operations.trigonometry import atan as arctan
-from tinygrad_edu.operations.trigonometry import atan2 as arctan2
-from tinygrad_edu.operations.trigonometry import atanh as arctanh
+from tinygrad_edu.operations.pointwise.trigonometry import acos as arccos
+from tinygrad_edu.operations.pointwise.trigonometry import acosh as arccosh
+from tinygrad_edu.operations.pointwise.trigonometry import asin as arcsin
+from tinygrad_edu.operations.pointwise.trigonometry import asinh as arcsinh
+from tinygrad_edu.operations.pointwise.trigonometry import atan as arctan
+from tinygrad_edu.operations.pointwise.trigonometry import atan2 as arctan2
+from tinygrad_edu.operations.pointwise.trigonometry import atanh as arctanh
+from tinygrad_edu.operations.printing import set_printoptions
+from tinygrad_edu.operations.properties import (
+    contiguous_format,
+    is_complex,
+    is_floating_point,
+    is_tensor,
+    layout,
+    memory_format,
+    numel,
+    preserve_format,
+    strided,
+)
+from tinygrad_edu.operations.support.function_form import function_forms as _function_forms
 from tinygrad_edu.operations.type_info import finfo, iinfo, promote_types, result_type
 from tinygrad_edu.random import get_rng_state, initial_seed, manual_seed, seed, set_rng_state
 
@@ -777,14 +778,15 @@ __all__ = [
 ]
 
 globals().update(_function_forms(globals()))
+_forward_imports()
 
 # These load on first use, so that `import tinygrad_edu` stays quick.
 _LAZY_NAMES = {
-    "Backprop": "explain.stepper",
+    "Backprop": "explain.step.stepper",
     "Trainer": "training",
     "alias_torch": "compat.alias",
     "diagnose": "mistakes.diagnosis",
-    "draw": "explain.drawing",
+    "draw": "explain.draw.drawing",
     "load": "serialization",
     "save": "serialization",
 }
@@ -800,8 +802,6 @@ _LAZY_MODULES = [
 ]
 
 if _typing.TYPE_CHECKING:
-    from tinygrad_edu import backends as backends
-    from tinygrad_edu import cuda as cuda
     from tinygrad_edu import datasets as datasets
     from tinygrad_edu import distributions as distributions
     from tinygrad_edu import experiments as experiments
@@ -809,8 +809,10 @@ if _typing.TYPE_CHECKING:
     from tinygrad_edu import models as models
     from tinygrad_edu import training as training
     from tinygrad_edu.compat.alias import alias_torch as alias_torch
-    from tinygrad_edu.explain.drawing import draw as draw
-    from tinygrad_edu.explain.stepper import Backprop as Backprop
+    from tinygrad_edu.compat.stubs import backends as backends
+    from tinygrad_edu.compat.stubs import cuda as cuda
+    from tinygrad_edu.explain.draw.drawing import draw as draw
+    from tinygrad_edu.explain.step.stepper import Backprop as Backprop
     from tinygrad_edu.mistakes.diagnosis import diagnose as diagnose
     from tinygrad_edu.serialization import load as load
     from tinygrad_edu.serialization import save as save

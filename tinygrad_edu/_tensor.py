@@ -8,47 +8,50 @@ from typing import Any, overload
 
 import numpy as np
 
-from tinygrad_edu.core import devices, dtypes, errors
 from tinygrad_edu.core.base import Array, TensorBase, Version, read, wrap
+from tinygrad_edu.core.messages import errors
 from tinygrad_edu.core.node import Node
-from tinygrad_edu.core.shapes import Size, as_axis
-from tinygrad_edu.operations import (
-    arithmetic,
-    comparison,
-    conversion,
+from tinygrad_edu.core.values import devices, dtypes
+from tinygrad_edu.core.values.shapes import Size, as_axis
+from tinygrad_edu.operations import gradients, inplace, printing, properties
+from tinygrad_edu.operations.algebra import linear_algebra, matrices
+from tinygrad_edu.operations.along_dims import (
     counting,
-    creation,
-    diagonals,
-    elementwise,
-    gradients,
-    indexing,
-    inplace,
-    joining,
-    linear_algebra,
-    logic,
-    masking,
-    matrices,
     norms,
-    printing,
-    properties,
-    random_fills,
     reductions,
+    scans,
+    softmaxes,
+    sorting,
+    statistics,
+)
+from tinygrad_edu.operations.arranging import (
+    diagonals,
+    indexing,
+    joining,
     repeating,
     reshaping,
     resizing,
-    rounding,
-    sampling,
-    scans,
     scattering,
-    softmaxes,
-    sorting,
-    special,
-    statistics,
-    tensor_types,
-    trigonometry,
-    ufuncs,
 )
 from tinygrad_edu.operations.inplace import in_place
+from tinygrad_edu.operations.making import (
+    conversion,
+    creation,
+    random_fills,
+    sampling,
+    tensor_types,
+)
+from tinygrad_edu.operations.pointwise import (
+    arithmetic,
+    comparison,
+    elementwise,
+    logic,
+    masking,
+    rounding,
+    special,
+    trigonometry,
+)
+from tinygrad_edu.operations.support import ufuncs
 
 _COMPARABLE = (TensorBase, int, float, np.number, np.bool_, np.ndarray)
 

@@ -2,9 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from tinygrad_edu.core.missing import no_such_name
-from tinygrad_edu.operations.function_form import function_forms
-from tinygrad_edu.operations.linear_algebra import (
+from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.operations.algebra.linear_algebra import (
     cholesky,
     det,
     eigh,
@@ -22,11 +21,12 @@ from tinygrad_edu.operations.linear_algebra import (
     svd,
     svdvals,
 )
-from tinygrad_edu.operations.matrices import linalg_cross as cross
-from tinygrad_edu.operations.matrices import matmul, vecdot
-from tinygrad_edu.operations.norms import linalg_norm as norm
-from tinygrad_edu.operations.norms import matrix_norm, vector_norm
-from tinygrad_edu.primitives.decompositions import LinAlgError
+from tinygrad_edu.operations.algebra.matrices import linalg_cross as cross
+from tinygrad_edu.operations.algebra.matrices import matmul, vecdot
+from tinygrad_edu.operations.along_dims.norms import linalg_norm as norm
+from tinygrad_edu.operations.along_dims.norms import matrix_norm, vector_norm
+from tinygrad_edu.operations.support.function_form import function_forms
+from tinygrad_edu.primitives.linear_algebra import LinAlgError
 
 __all__ = [
     "LinAlgError",

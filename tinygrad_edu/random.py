@@ -1,7 +1,7 @@
 """Seeding the global random stream."""
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core.generator import Generator, default_generator
+from tinygrad_edu.core.values.generator import Generator, default_generator
 
 
 def manual_seed(seed: int) -> Generator:

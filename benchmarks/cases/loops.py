@@ -103,7 +103,7 @@ def importing(module):
 
 def checks_switched(on):
     import tinygrad_edu as tg
-    from tinygrad_edu.core import events
+    from tinygrad_edu.core.observers import events
 
     def switched():
         # `check_mistakes(False)` only mutes the listeners. To see their whole cost, take them off.

@@ -16,7 +16,7 @@ from tests.explain.helpers import (
     words,
 )
 from tinygrad_edu import nn, optim
-from tinygrad_edu.explain import layout
+from tinygrad_edu.explain.draw import layout
 from tinygrad_edu.nn import functional as F
 
 

@@ -9,7 +9,8 @@ import tinygrad_edu as tg
 from tests.explain.helpers import boxes, words
 from tinygrad_edu import nn, optim
 from tinygrad_edu.core.primitive import PRIMITIVES
-from tinygrad_edu.explain import layout, whiteboard
+from tinygrad_edu.explain.draw import layout
+from tinygrad_edu.explain.step import whiteboard
 from tinygrad_edu.nn import functional as F
 
 

@@ -13,7 +13,7 @@ from tests.fuzz.comparing import compare
 from tests.fuzz.operations import FAMILIES
 from tests.fuzz.running import disagreements
 from tinygrad_edu.core.base import Version
-from tinygrad_edu.primitives import arithmetic, reductions, selection
+from tinygrad_edu.primitives import arithmetic, comparison, reductions
 
 LEAF = "v0 = torch.tensor([2.0, 2.0, -1.0], requires_grad=True)"
 
@@ -55,12 +55,12 @@ def test_a_wrong_rule_is_found_and_shrunk_to_a_script(torch, monkeypatch, capsys
 @pytest.mark.parametrize(
     ("owner", "name", "fault", "lines", "what"),
     [
-        (selection.maximum, "forward", np.fmax, ["v1 = v0.maximum(v0.log())"], "values"),
+        (comparison.maximum, "forward", np.fmax, ["v1 = v0.maximum(v0.log())"], "values"),
         (arithmetic.add, "promote", None, ["v1 = v0 + v0.long()"], "dtype"),
         (reductions.amax.rules[0], "function", lambda g, x, *_: x, ["v1 = v0.max()"], "gradient"),
         (Version, "mark_written", lambda *_: None, ["v1 = v0.exp()", "v1 += 1"], "gradient"),
         (arithmetic.exp, "forward", np.linalg.inv, ["v1 = v0.exp()"], "error"),
-        (selection.clamp, "fused", True, ["v1 = v0.clamp(0, 2)"], "expanded stepper"),
+        (comparison.clamp, "fused", True, ["v1 = v0.clamp(0, 2)"], "expanded stepper"),
     ],
 )
 def test_each_kind_of_fault_is_seen(torch, monkeypatch, owner, name, fault, lines, what):

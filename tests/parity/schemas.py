@@ -3,7 +3,7 @@
 import inspect
 from typing import NamedTuple
 
-from tinygrad_edu.operations.creation import Options
+from tinygrad_edu.operations.making.creation import Options
 
 OWNERS = {"": "", "Tensor": "", "linalg": "linalg_", "nn.functional": ""}
 

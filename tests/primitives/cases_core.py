@@ -4,20 +4,18 @@ import numpy as np
 
 import tinygrad_edu as tg
 from tests.primitives.cases import case
-from tinygrad_edu.core import broadcasting
+from tinygrad_edu.core.values import broadcasting
 from tinygrad_edu.primitives import (
-    activations,
     arithmetic,
-    gaussian,
+    comparison,
+    creation,
     indexing,
-    losses,
     matrices,
-    movement,
     reductions,
-    selection,
-    sources,
+    reshaping,
 )
 from tinygrad_edu.primitives.indexing import INDEX
+from tinygrad_edu.primitives.layers import activations, gaussian, losses
 
 FLOAT64 = np.dtype(np.float64)
 
@@ -50,10 +48,10 @@ case(gaussian.gelu, lambda d: [d.floats()], functional("gelu"))
 case(activations.softplus, lambda d: [d.floats()], functional("softplus"))
 
 for name in ["eq", "ne", "lt", "le", "maximum", "minimum"]:
-    case(getattr(selection, name), lambda d: d.pair(), named(name))
+    case(getattr(comparison, name), lambda d: d.pair(), named(name))
 for name in ["bitwise_and", "bitwise_or", "bitwise_xor"]:
     case(
-        getattr(selection, name),
+        getattr(comparison, name),
         lambda d: [d.integers(shape, 16) for shape in d.broadcastable(2)],
         named(name),
     )
@@ -67,15 +65,15 @@ def masked(count):
     return arguments
 
 
-case(selection.where, masked(2), named("where"))
-case(selection.keep, lambda d: masked(1)(d)[::-1], lambda torch, x, mask: torch.where(mask, x, 0))
+case(comparison.where, masked(2), named("where"))
+case(comparison.keep, lambda d: masked(1)(d)[::-1], lambda torch, x, mask: torch.where(mask, x, 0))
 case(
-    selection.clamp,
+    comparison.clamp,
     lambda d: [d.floats(shape) for shape in d.broadcastable(3)],
     lambda torch, *args: torch.clamp(*torch.broadcast_tensors(*args)),
 )
 case(
-    selection.check_range,
+    comparison.check_range,
     lambda d: [d.floats(), -2, 2, ValueError, ""],
     lambda torch, x, low, high, *_: ((low <= x) & (x <= high)).all(),
 )
@@ -130,11 +128,11 @@ def to_cat(d):
 
 case(broadcasting.broadcast, to_broadcast, named("broadcast_to"))
 case(broadcasting.cast, lambda d: [d.floats(), FLOAT64], lambda torch, x, _: x.double().clone())
-case(movement.clone, lambda d: [d.floats(), "C"], lambda torch, x, _: x.clone())
-case(movement.reshape, to_reshape, named("reshape"))
-case(movement.permute, to_permute, named("permute"))
-case(movement.flip, along_axes, named("flip"))
-case(movement.cat, to_cat, lambda torch, axis, _, *parts: torch.cat(parts, axis))
+case(reshaping.clone, lambda d: [d.floats(), "C"], lambda torch, x, _: x.clone())
+case(reshaping.reshape, to_reshape, named("reshape"))
+case(reshaping.permute, to_permute, named("permute"))
+case(reshaping.flip, along_axes, named("flip"))
+case(reshaping.cat, to_cat, lambda torch, axis, _, *parts: torch.cat(parts, axis))
 
 
 def rows(d, repeats=True):
@@ -253,21 +251,21 @@ def drawn(draw):
 
 
 case(
-    sources.full,
+    creation.full,
     lambda d: [d.shape(), 1.5, FLOAT64],
     lambda torch, shape, value, _: torch.full(shape, value).double(),
 )
-case(sources.uniform, seeded(FLOAT64), drawn(lambda t, shape, _: t.rand(shape, dtype=t.float64)))
-case(sources.normal, seeded(FLOAT64), drawn(lambda t, shape, _: t.randn(shape, dtype=t.float64)))
-case(sources.integers, seeded(2, 9), drawn(lambda t, shape, *ends: t.randint(*ends, shape)))
-case(sources.permutation, lambda d: [d.number(0, 30), seeded()(d)[-1]], drawn(named("randperm")))
+case(creation.uniform, seeded(FLOAT64), drawn(lambda t, shape, _: t.rand(shape, dtype=t.float64)))
+case(creation.normal, seeded(FLOAT64), drawn(lambda t, shape, _: t.randn(shape, dtype=t.float64)))
+case(creation.integers, seeded(2, 9), drawn(lambda t, shape, *ends: t.randint(*ends, shape)))
+case(creation.permutation, lambda d: [d.number(0, 30), seeded()(d)[-1]], drawn(named("randperm")))
 case(
-    sources.coin_flips,
+    creation.coin_flips,
     seeded(0.3, FLOAT64),
     drawn(lambda t, shape, p, _: t.empty(shape, dtype=t.float64).bernoulli_(p)),
 )
 case(
-    sources.uniform_where,
+    creation.uniform_where,
     lambda d: [d.mask(d.shape()), seeded()(d)[-1]],
     drawn(lambda t, mask: mask.double().masked_scatter(mask, t.rand(mask.shape, dtype=t.float64))),
 )

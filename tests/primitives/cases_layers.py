@@ -3,8 +3,8 @@
 import math
 
 from tests.primitives.cases import case
-from tinygrad_edu.primitives import convolution, normalization, recurrent, windows
-from tinygrad_edu.primitives.windows import Window
+from tinygrad_edu.primitives.layers import convolution, normalization, recurrent, windows
+from tinygrad_edu.primitives.layers.windows import Window
 
 
 def window_and_size(d, most_padding=1):

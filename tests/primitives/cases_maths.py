@@ -5,7 +5,8 @@ import numpy as np
 import tinygrad_edu as tg
 from tests.primitives.cases import case
 from tests.primitives.cases_core import along_one_axis, named
-from tinygrad_edu.primitives import activations, decompositions, ordering, sources, special, strides
+from tinygrad_edu.primitives import creation, linear_algebra, sorting, special, strides
+from tinygrad_edu.primitives.layers import activations
 
 for name in ["round", "expm1", "erfc"]:
     case(getattr(special, name), lambda d: [d.floats()], named(name))
@@ -47,12 +48,12 @@ def square(d):
 
 
 case(
-    ordering.argsort,
+    sorting.argsort,
     with_ties,
     lambda torch, x, axis, descending: x.argsort(dim=axis, descending=descending, stable=True),
 )
 case(
-    ordering.searchsorted,
+    sorting.searchsorted,
     to_search,
     lambda torch, rows, values, right: torch.searchsorted(rows, values, right=right),
 )
@@ -63,7 +64,7 @@ case(
     lambda torch, x, size, step: x.unfold(-1, size, step),
 )
 case(
-    sources.words,
+    creation.words,
     lambda d: [d.shape(), 64, 2**63, tg.Generator().manual_seed(0)],
     lambda torch, shape, *_: torch.empty(shape, dtype=torch.int64).random_(
         generator=torch.Generator().manual_seed(0)
@@ -110,9 +111,9 @@ def svd(torch, x):
     return torch.cat([s[..., None, :], u * signs, vh.mT * signs], -2)
 
 
-case(decompositions.solve, to_solve, lambda torch, a, b: torch.linalg.inv(a) @ b)
+case(linear_algebra.solve, to_solve, lambda torch, a, b: torch.linalg.inv(a) @ b)
 case(
-    decompositions.pinv,
+    linear_algebra.pinv,
     lambda d: [well_spread(d), 0.0, 1e-12],
     lambda torch, x, atol, rtol: torch.linalg.pinv(x, atol=atol, rtol=rtol),
 )
@@ -122,24 +123,24 @@ case(
     lambda d: d.pair(),
     lambda torch, x, gate: x * gate.sign().abs(),
 )
-case(decompositions.det, lambda d: [invertible(d)], lambda torch, x: x.det())
+case(linear_algebra.det, lambda d: [invertible(d)], lambda torch, x: x.det())
 case(
-    decompositions.cofactors,
+    linear_algebra.cofactors,
     lambda d: [invertible(d)],
     lambda torch, x: x.det()[..., None, None] * x.inverse().mT,
 )
-case(decompositions.det_sign, lambda d: [square(d)], lambda torch, x: x.slogdet().sign)
-case(decompositions.log_abs_det, lambda d: [invertible(d)], lambda torch, x: x.slogdet().logabsdet)
+case(linear_algebra.det_sign, lambda d: [square(d)], lambda torch, x: x.slogdet().sign)
+case(linear_algebra.log_abs_det, lambda d: [invertible(d)], lambda torch, x: x.slogdet().logabsdet)
 case(
-    decompositions.cholesky,
+    linear_algebra.cholesky,
     lambda d: [invertible(d)],
     lambda torch, x: torch.linalg.cholesky((x + x.mT) / 2),
 )
-case(decompositions.orthonormal_columns, tall, lambda torch, x: torch.linalg.qr(x).Q)
+case(linear_algebra.orthonormal_columns, tall, lambda torch, x: torch.linalg.qr(x).Q)
 case(
-    decompositions.other_directions,
+    linear_algebra.other_directions,
     tall,
     lambda torch, x: torch.linalg.qr(x, "complete").Q[..., x.shape[-1] :],
 )
-case(decompositions.eigh, lambda d: [invertible(d)], eigh)
-case(decompositions.svd, lambda d: [well_spread(d)], svd)
+case(linear_algebra.eigh, lambda d: [invertible(d)], eigh)
+case(linear_algebra.svd, lambda d: [well_spread(d)], svd)

@@ -7,8 +7,13 @@ from tinygrad_edu.autograd.anomaly import detect_anomaly, set_detect_anomaly
 from tinygrad_edu.autograd.checking import GradcheckError, gradcheck, gradgradcheck
 from tinygrad_edu.autograd.differentiation import Variable, backward, grad
 from tinygrad_edu.autograd.function import Function
-from tinygrad_edu.core.grad_mode import enable_grad, inference_mode, no_grad, set_grad_enabled
-from tinygrad_edu.core.missing import no_such_name
+from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.recording.grad_mode import (
+    enable_grad,
+    inference_mode,
+    no_grad,
+    set_grad_enabled,
+)
 
 __all__ = [
     "Function",

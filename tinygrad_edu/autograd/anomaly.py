@@ -5,9 +5,9 @@ from typing import Any
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.autograd.origins import gradients_left_on, origin_of_gradient
-from tinygrad_edu.core import events
 from tinygrad_edu.core.engine import nodes_behind
-from tinygrad_edu.core.provenance import line_of
+from tinygrad_edu.core.observers import events
+from tinygrad_edu.core.observers.provenance import line_of
 
 
 class detect_anomaly(ContextDecorator):

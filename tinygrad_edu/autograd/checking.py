@@ -9,7 +9,7 @@ import numpy as np
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.autograd.differentiation import grad
 from tinygrad_edu.core.base import Array, wrap
-from tinygrad_edu.core.grad_mode import enable_grad
+from tinygrad_edu.core.recording.grad_mode import enable_grad
 from tinygrad_edu.operations.gradients import as_list
 
 _PROBE = 2.5  # an upstream gradient that is not 1, so that leaving it out shows

@@ -9,8 +9,8 @@ from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.autograd.anomaly import is_detecting
 from tinygrad_edu.core.backward import run_backward, seed
 from tinygrad_edu.core.base import wrap
-from tinygrad_edu.operations.creation import zeros_like
 from tinygrad_edu.operations.gradients import Gradients, Tensors, as_list, backward_from, targets_of
+from tinygrad_edu.operations.making.creation import zeros_like
 
 
 def backward(

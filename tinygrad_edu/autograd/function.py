@@ -9,12 +9,12 @@ from typing import Any, ClassVar
 import numpy as np
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core import errors
 from tinygrad_edu.core.base import Array, Value, Version, raw, tick, wrap
-from tinygrad_edu.core.grad_mode import is_grad_enabled, no_grad, set_grad_enabled
-from tinygrad_edu.core.joint import JointNode, Label
-from tinygrad_edu.core.keeping import SMALL
+from tinygrad_edu.core.messages import errors
 from tinygrad_edu.core.node import Node
+from tinygrad_edu.core.observers.keeping import SMALL
+from tinygrad_edu.core.recording.custom_nodes import JointNode, Label
+from tinygrad_edu.core.recording.grad_mode import is_grad_enabled, no_grad, set_grad_enabled
 from tinygrad_edu.operations.inplace import write
 
 

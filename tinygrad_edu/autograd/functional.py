@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.autograd.differentiation import grad
-from tinygrad_edu.core.errors import require_tensor
-from tinygrad_edu.core.grad_mode import enable_grad
-from tinygrad_edu.core.missing import no_such_name
-from tinygrad_edu.operations.creation import ones_like, zeros_like
-from tinygrad_edu.operations.joining import stack
+from tinygrad_edu.core.messages.errors import require_tensor
+from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.recording.grad_mode import enable_grad
+from tinygrad_edu.operations.arranging.joining import stack
+from tinygrad_edu.operations.making.creation import ones_like, zeros_like
 
 __all__ = ["hessian", "hvp", "jacobian", "jvp", "vhp", "vjp"]
 

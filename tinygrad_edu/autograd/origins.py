@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from tinygrad_edu.core.base import raw
-from tinygrad_edu.core.joint import Bundle
-from tinygrad_edu.core.keeping import Dropped
 from tinygrad_edu.core.node import Node, Source
+from tinygrad_edu.core.observers.keeping import Dropped
+from tinygrad_edu.core.recording.custom_nodes import Bundle
 
 
 def fault_in(value: Any) -> str:

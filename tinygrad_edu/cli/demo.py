@@ -6,7 +6,7 @@ import matplotlib
 
 import tinygrad_edu as tg
 from tinygrad_edu import nn, optim
-from tinygrad_edu.explain.whiteboard import for_console
+from tinygrad_edu.explain.step.whiteboard import for_console
 
 
 def run_demo(folder: Path) -> None:

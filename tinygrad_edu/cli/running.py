@@ -6,8 +6,8 @@ from typing import Any
 
 import tinygrad_edu as tg
 from tinygrad_edu.compat.runner import run_script
-from tinygrad_edu.core import events
 from tinygrad_edu.core.backward import source_of
+from tinygrad_edu.core.observers import events
 
 
 def run_and_explain(script: str, args: list[str], page: Path | None) -> int:

@@ -3,12 +3,12 @@
 import pkgutil
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
 from types import ModuleType
 
-from tinygrad_edu.core.missing import no_such_name
+from tinygrad_edu.compat.forwarding import Forwarder
+from tinygrad_edu.core.messages.missing import no_such_name
 
 _OUR_NAMES = {"torchvision": "tinygrad_edu.compat.vision", "torch": "tinygrad_edu"}
 
@@ -41,8 +41,8 @@ def alias_torch() -> None:
     sys.modules["torch"] = package
 
 
-class _Importer:
-    """Answers each import under `torch` with the module of ours, not with a second copy of it."""
+class _Importer(Forwarder):
+    """Answers each import under `torch` with the module of ours."""
 
     @classmethod
     def find_spec(
@@ -59,16 +59,7 @@ class _Importer:
             if root != "torch" or file not in _INNER_FILES.get(folder, "").split():
                 raise
             ours = f"tinygrad_edu.{folder.removesuffix('.modules')}"
-        return ModuleSpec(name, cls, loader_state=ours)  # type: ignore[arg-type]
-
-    @staticmethod
-    def create_module(spec: ModuleSpec) -> None:
-        """Let Python make a placeholder. It would overwrite the `__spec__` of a module of ours."""
-
-    @staticmethod
-    def exec_module(placeholder: ModuleType) -> None:
-        assert placeholder.__spec__ is not None
-        sys.modules[placeholder.__name__] = import_module(placeholder.__spec__.loader_state)
+        return cls.leading_to(name, ours)
 
 
 class _LastResort:

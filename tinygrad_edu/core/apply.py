@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tinygrad_edu.core.base import Tensor, TensorBase, Version, wrap
-from tinygrad_edu.core.cuts import pass_on_cut
-from tinygrad_edu.core.errors import explain_failure
-from tinygrad_edu.core.events import current_tracer
-from tinygrad_edu.core.float_errors import QUIET
-from tinygrad_edu.core.grad_mode import grad_enabled
-from tinygrad_edu.core.keeping import SMALL
+from tinygrad_edu.core.messages.errors import explain_failure
 from tinygrad_edu.core.node import Edge, Node
-from tinygrad_edu.core.views import link_view
+from tinygrad_edu.core.observers.cuts import pass_on_cut
+from tinygrad_edu.core.observers.events import current_tracer
+from tinygrad_edu.core.observers.keeping import SMALL
+from tinygrad_edu.core.recording.grad_mode import grad_enabled
+from tinygrad_edu.core.recording.views import link_view
+from tinygrad_edu.core.values.float_errors import QUIET
 
 if TYPE_CHECKING:
     from tinygrad_edu.core.primitive import Primitive

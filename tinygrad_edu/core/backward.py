@@ -5,15 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from tinygrad_edu.core import errors, events
 from tinygrad_edu.core.base import Received, Tensor, TensorBase, Value, tick, wrap
-from tinygrad_edu.core.broadcasting import fit_gradient
 from tinygrad_edu.core.engine import Totals, paths_between, walk
-from tinygrad_edu.core.float_errors import REPORTING, numpy_setting
-from tinygrad_edu.core.grad_mode import grad_enabled
-from tinygrad_edu.core.keeping import SMALL, Dropped, for_drawings
+from tinygrad_edu.core.messages import errors
 from tinygrad_edu.core.node import Source
-from tinygrad_edu.core.provenance import user_place
+from tinygrad_edu.core.observers import events
+from tinygrad_edu.core.observers.keeping import SMALL, Dropped, for_drawings
+from tinygrad_edu.core.observers.provenance import user_place
+from tinygrad_edu.core.recording.grad_mode import grad_enabled
+from tinygrad_edu.core.values.broadcasting import fit_gradient
+from tinygrad_edu.core.values.float_errors import REPORTING, numpy_setting
 
 
 def source_of(tensor: Tensor) -> Source:

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from numpy.typing import NDArray
 
-from tinygrad_edu.core.events import current_tracer
+from tinygrad_edu.core.observers.events import current_tracer
 
 if TYPE_CHECKING:
     from tinygrad_edu._tensor import Tensor as Tensor
     from tinygrad_edu.core.node import Node
-    from tinygrad_edu.core.provenance import Cut, Place
-    from tinygrad_edu.core.views import View
+    from tinygrad_edu.core.observers.provenance import Cut, Place
+    from tinygrad_edu.core.recording.views import View
 else:  # The real class is built on this file. Until then, annotations use this name for it.
     type Tensor = TensorBase._public_class
 

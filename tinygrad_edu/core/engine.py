@@ -6,9 +6,9 @@ from heapq import heapify, heappop, heappush
 from typing import Any
 
 from tinygrad_edu.core.base import TensorBase, Value
-from tinygrad_edu.core.broadcasting import fit_gradient
-from tinygrad_edu.core.hooks import run_gradient_hooks
 from tinygrad_edu.core.node import Edge, Node, Source
+from tinygrad_edu.core.recording.hooks import run_gradient_hooks
+from tinygrad_edu.core.values.broadcasting import fit_gradient
 
 type Totals = dict[Source, Value]
 """The gradient that has reached each node and leaf so far."""

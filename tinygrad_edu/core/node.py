@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tinygrad_edu.core import errors
 from tinygrad_edu.core.base import Hooks, Tensor, TensorBase, Value, Version, tick, wrap
-from tinygrad_edu.core.keeping import SMALL, Dropped
-from tinygrad_edu.core.provenance import current_scope, place_within
+from tinygrad_edu.core.messages import errors
+from tinygrad_edu.core.observers.keeping import SMALL, Dropped
+from tinygrad_edu.core.observers.provenance import current_scope, place_within
 
 if TYPE_CHECKING:
     from tinygrad_edu.core.primitive import Primitive

@@ -6,12 +6,12 @@ from functools import cached_property
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.apply import apply
-from tinygrad_edu.core.grad_mode import enable_grad
-from tinygrad_edu.core.provenance import composite
+from tinygrad_edu.core.observers.provenance import composite
+from tinygrad_edu.core.recording.grad_mode import enable_grad
 from tinygrad_edu.distributions.chances import off_the_ends, which_given
 from tinygrad_edu.distributions.distribution import Distribution, broadcast_all
-from tinygrad_edu.operations.sampling import bernoulli
-from tinygrad_edu.primitives.losses import binary_cross_entropy_with_logits
+from tinygrad_edu.operations.making.sampling import bernoulli
+from tinygrad_edu.primitives.layers.losses import binary_cross_entropy_with_logits
 
 
 class Bernoulli(Distribution):

@@ -7,14 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core.errors import require_tensor
-from tinygrad_edu.core.grad_mode import enable_grad
-from tinygrad_edu.core.provenance import composite
+from tinygrad_edu.core.messages.errors import require_tensor
+from tinygrad_edu.core.observers.provenance import composite
+from tinygrad_edu.core.recording.grad_mode import enable_grad
 from tinygrad_edu.distributions.chances import off_the_ends, which_given
 from tinygrad_edu.distributions.distribution import Distribution
-from tinygrad_edu.operations.creation import full
-from tinygrad_edu.operations.precision import as_floating
-from tinygrad_edu.operations.reshaping import broadcast_shapes
+from tinygrad_edu.operations.arranging.reshaping import broadcast_shapes
+from tinygrad_edu.operations.making.creation import full
+from tinygrad_edu.operations.support.precision import as_floating
 
 
 class Categorical(Distribution):

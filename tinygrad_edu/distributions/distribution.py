@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.apply import apply
-from tinygrad_edu.core.errors import broadcast_mismatch
-from tinygrad_edu.core.grad_mode import no_grad
-from tinygrad_edu.core.shapes import Size
-from tinygrad_edu.operations.creation import tensor
-from tinygrad_edu.operations.reshaping import broadcast_tensors
-from tinygrad_edu.primitives.selection import check_range
+from tinygrad_edu.core.messages.errors import broadcast_mismatch
+from tinygrad_edu.core.recording.grad_mode import no_grad
+from tinygrad_edu.core.values import dtypes
+from tinygrad_edu.core.values.shapes import Size
+from tinygrad_edu.operations.arranging.reshaping import broadcast_tensors
+from tinygrad_edu.operations.making.creation import tensor
+from tinygrad_edu.primitives.comparison import check_range
 
 
 class Distribution:

@@ -7,7 +7,7 @@ from typing import Any
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.apply import apply
-from tinygrad_edu.core.provenance import composite
+from tinygrad_edu.core.observers.provenance import composite
 from tinygrad_edu.distributions.bernoulli import Bernoulli
 from tinygrad_edu.distributions.categorical import Categorical
 from tinygrad_edu.distributions.distribution import Distribution
@@ -16,7 +16,7 @@ from tinygrad_edu.distributions.multinomial import OneHotCategorical
 from tinygrad_edu.distributions.multivariate_normal import MultivariateNormal
 from tinygrad_edu.distributions.normal import Normal
 from tinygrad_edu.distributions.uniform import Uniform
-from tinygrad_edu.primitives.activations import softplus
+from tinygrad_edu.primitives.layers.activations import softplus
 
 type Formula = Callable[[Any, Any], Tensor]
 

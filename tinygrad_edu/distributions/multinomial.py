@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core.provenance import composite
+from tinygrad_edu.core.observers.provenance import composite
 from tinygrad_edu.distributions.categorical import Categorical
 from tinygrad_edu.distributions.distribution import Distribution, broadcast_all
 

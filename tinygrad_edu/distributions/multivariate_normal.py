@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core.provenance import composite
+from tinygrad_edu.core.observers.provenance import composite
 from tinygrad_edu.distributions.distribution import Distribution
 from tinygrad_edu.distributions.normal import LOG_TWO_PI
 from tinygrad_edu.linalg import LinAlgError, cholesky, inv, solve_triangular
-from tinygrad_edu.operations.reshaping import broadcast_shapes
-from tinygrad_edu.operations.sampling import randn
+from tinygrad_edu.operations.arranging.reshaping import broadcast_shapes
+from tinygrad_edu.operations.making.sampling import randn
 
 
 class MultivariateNormal(Distribution):

@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core.provenance import composite
+from tinygrad_edu.core.observers.provenance import composite
 from tinygrad_edu.distributions.distribution import Distribution, broadcast_all
-from tinygrad_edu.operations.sampling import randn
+from tinygrad_edu.operations.making.sampling import randn
 
 LOG_TWO_PI = math.log(2 * math.pi)
 

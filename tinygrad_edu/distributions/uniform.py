@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core.provenance import composite
+from tinygrad_edu.core.observers.provenance import composite
 from tinygrad_edu.distributions.distribution import Distribution, broadcast_all
-from tinygrad_edu.operations.sampling import rand
+from tinygrad_edu.operations.making.sampling import rand
 
 
 class Uniform(Distribution):

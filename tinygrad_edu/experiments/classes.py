@@ -13,7 +13,7 @@ from tinygrad_edu import metrics
 from tinygrad_edu.core.base import Array
 from tinygrad_edu.experiments.plotting import CLASS_COLOURS, Limits, axis_or_new, grid_around
 from tinygrad_edu.experiments.predicting import predict_labels
-from tinygrad_edu.training import tables
+from tinygrad_edu.training.data import tables
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -11,7 +11,7 @@ from tinygrad_edu import metrics
 from tinygrad_edu.core.base import raw
 from tinygrad_edu.experiments.learners import call_fit, is_estimator
 from tinygrad_edu.experiments.predicting import predict_labels, predict_values
-from tinygrad_edu.training import tables
+from tinygrad_edu.training.data import tables
 from tinygrad_edu.training.scoring import Metric, direction_of, name_of
 
 try:

@@ -7,11 +7,11 @@ import numpy as np
 from tinygrad_edu import nn
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.base import Array, raw, wrap
-from tinygrad_edu.core.grad_mode import enable_grad, no_grad
 from tinygrad_edu.core.node import Node
-from tinygrad_edu.training.coding import Coding
+from tinygrad_edu.core.recording.grad_mode import enable_grad, no_grad
+from tinygrad_edu.training.data.encoding import Coding
+from tinygrad_edu.training.data.tasks import Loss
 from tinygrad_edu.training.modes import evaluating
-from tinygrad_edu.training.tasks import Loss
 
 
 def predict_values(model: Any, X: Any) -> Array:

@@ -12,11 +12,11 @@ import numpy as np
 from tinygrad_edu import nn, optim
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.base import Array, raw, wrap
-from tinygrad_edu.core.grad_mode import enable_grad, no_grad
+from tinygrad_edu.core.recording.grad_mode import enable_grad, no_grad
 from tinygrad_edu.experiments.plotting import ORANGE, Limits, axis_or_new, grid_around
 from tinygrad_edu.training import Trainer
-from tinygrad_edu.training.coding import Coding
-from tinygrad_edu.training.tasks import Loss
+from tinygrad_edu.training.data.encoding import Coding
+from tinygrad_edu.training.data.tasks import Loss
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -4,8 +4,8 @@
 one of the other modules to search for the cause. A check that cannot tell stays quiet.
 """
 
+from tinygrad_edu.mistakes.listeners import check_mistakes, start_watching
 from tinygrad_edu.mistakes.warning import MistakeWarning
-from tinygrad_edu.mistakes.watching import check_mistakes, start_watching
 
 __all__ = ["MistakeWarning", "check_mistakes"]
 

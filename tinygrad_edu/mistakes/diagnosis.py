@@ -7,12 +7,12 @@ import numpy as np
 
 from tinygrad_edu import nn
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core.provenance import Call, owners
-from tinygrad_edu.explain import flow
-from tinygrad_edu.explain.graph import Graph, Vertex, size_of, sources_of
-from tinygrad_edu.explain.notation import operation_name
-from tinygrad_edu.explain.replica import Replica
-from tinygrad_edu.mistakes.modes import layers_with_modes
+from tinygrad_edu.core.observers.provenance import Call, owners
+from tinygrad_edu.explain.draw import flow
+from tinygrad_edu.explain.formulas.notation import operation_name
+from tinygrad_edu.explain.graph.replica import Replica
+from tinygrad_edu.explain.graph.snapshot import Graph, Vertex, size_of, sources_of
+from tinygrad_edu.mistakes.checks.modes import layers_with_modes
 from tinygrad_edu.mistakes.report import Report
 
 _FLAT_ABOVE = {"tanh": (0.0, 0.98), "sigmoid": (0.5, 0.49)}  # (middle, distance from it)

@@ -4,7 +4,7 @@ import textwrap
 from dataclasses import dataclass, field
 from typing import Any
 
-from tinygrad_edu.explain.whiteboard import for_console
+from tinygrad_edu.explain.step.whiteboard import for_console
 
 
 @dataclass(repr=False)

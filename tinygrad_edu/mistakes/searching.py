@@ -8,8 +8,8 @@ from typing import Any
 
 from tinygrad_edu.core.base import TensorBase
 from tinygrad_edu.core.node import Node
-from tinygrad_edu.core.provenance import Call, owners
-from tinygrad_edu.explain.variables import attributes_of, calling_frames
+from tinygrad_edu.core.observers.provenance import Call, owners
+from tinygrad_edu.explain.graph.variables import attributes_of, calling_frames
 
 _MOST_NODES = 1000
 

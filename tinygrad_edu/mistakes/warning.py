@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
-from tinygrad_edu.core.provenance import Place, line_of, user_place
+from tinygrad_edu.core.observers.provenance import Place, line_of, user_place
 
 
 class MistakeWarning(UserWarning):

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from tinygrad_edu.core.missing import no_such_name
+from tinygrad_edu.core.messages.missing import no_such_name
 from tinygrad_edu.nn import functional, init, parallel, utils
 from tinygrad_edu.nn.modules.activations import (
     CELU,
@@ -34,10 +34,11 @@ from tinygrad_edu.nn.modules.activations import (
     Tanhshrink,
     Threshold,
 )
-from tinygrad_edu.nn.modules.attention import MultiheadAttention
-from tinygrad_edu.nn.modules.cells import GRUCell, LSTMCell, RNNCell
 from tinygrad_edu.nn.modules.containers import ModuleDict, ModuleList, Sequential
-from tinygrad_edu.nn.modules.convolution import (
+from tinygrad_edu.nn.modules.distances import CosineSimilarity, PairwiseDistance
+from tinygrad_edu.nn.modules.dropout import AlphaDropout, Dropout, Dropout1d, Dropout2d
+from tinygrad_edu.nn.modules.embedding import Embedding
+from tinygrad_edu.nn.modules.images.convolution import (
     Conv1d,
     Conv2d,
     ConvTranspose1d,
@@ -45,9 +46,37 @@ from tinygrad_edu.nn.modules.convolution import (
     Fold,
     Unfold,
 )
-from tinygrad_edu.nn.modules.distances import CosineSimilarity, PairwiseDistance
-from tinygrad_edu.nn.modules.dropout import AlphaDropout, Dropout, Dropout1d, Dropout2d
-from tinygrad_edu.nn.modules.embedding import Embedding
+from tinygrad_edu.nn.modules.images.padding import (
+    CircularPad1d,
+    CircularPad2d,
+    ConstantPad1d,
+    ConstantPad2d,
+    ReflectionPad1d,
+    ReflectionPad2d,
+    ReplicationPad1d,
+    ReplicationPad2d,
+    ZeroPad1d,
+    ZeroPad2d,
+)
+from tinygrad_edu.nn.modules.images.pooling import (
+    AdaptiveAvgPool1d,
+    AdaptiveAvgPool2d,
+    AdaptiveMaxPool1d,
+    AdaptiveMaxPool2d,
+    AvgPool1d,
+    AvgPool2d,
+    MaxPool1d,
+    MaxPool2d,
+    MaxUnpool1d,
+    MaxUnpool2d,
+)
+from tinygrad_edu.nn.modules.images.resizing import (
+    PixelShuffle,
+    PixelUnshuffle,
+    Upsample,
+    UpsamplingBilinear2d,
+    UpsamplingNearest2d,
+)
 from tinygrad_edu.nn.modules.lazy import (
     LazyBatchNorm1d,
     LazyBatchNorm2d,
@@ -57,14 +86,14 @@ from tinygrad_edu.nn.modules.lazy import (
     LazyConvTranspose2d,
     LazyLinear,
 )
-from tinygrad_edu.nn.modules.likelihood_losses import (
+from tinygrad_edu.nn.modules.linear import Bilinear, Flatten, Identity, Linear, Unflatten
+from tinygrad_edu.nn.modules.loss_functions.likelihoods import (
     CTCLoss,
     GaussianNLLLoss,
     KLDivLoss,
     PoissonNLLLoss,
 )
-from tinygrad_edu.nn.modules.linear import Bilinear, Flatten, Identity, Linear, Unflatten
-from tinygrad_edu.nn.modules.losses import (
+from tinygrad_edu.nn.modules.loss_functions.losses import (
     BCELoss,
     BCEWithLogitsLoss,
     CrossEntropyLoss,
@@ -74,7 +103,7 @@ from tinygrad_edu.nn.modules.losses import (
     NLLLoss,
     SmoothL1Loss,
 )
-from tinygrad_edu.nn.modules.margin_losses import (
+from tinygrad_edu.nn.modules.loss_functions.margins import (
     CosineEmbeddingLoss,
     HingeEmbeddingLoss,
     MarginRankingLoss,
@@ -96,40 +125,11 @@ from tinygrad_edu.nn.modules.normalization import (
     LocalResponseNorm,
     RMSNorm,
 )
-from tinygrad_edu.nn.modules.padding import (
-    CircularPad1d,
-    CircularPad2d,
-    ConstantPad1d,
-    ConstantPad2d,
-    ReflectionPad1d,
-    ReflectionPad2d,
-    ReplicationPad1d,
-    ReplicationPad2d,
-    ZeroPad1d,
-    ZeroPad2d,
-)
 from tinygrad_edu.nn.modules.parameter_containers import ParameterDict, ParameterList
-from tinygrad_edu.nn.modules.pooling import (
-    AdaptiveAvgPool1d,
-    AdaptiveAvgPool2d,
-    AdaptiveMaxPool1d,
-    AdaptiveMaxPool2d,
-    AvgPool1d,
-    AvgPool2d,
-    MaxPool1d,
-    MaxPool2d,
-    MaxUnpool1d,
-    MaxUnpool2d,
-)
-from tinygrad_edu.nn.modules.recurrent import GRU, LSTM, RNN, RNNBase
-from tinygrad_edu.nn.modules.resizing import (
-    PixelShuffle,
-    PixelUnshuffle,
-    Upsample,
-    UpsamplingBilinear2d,
-    UpsamplingNearest2d,
-)
-from tinygrad_edu.nn.modules.transformer import (
+from tinygrad_edu.nn.modules.sequences.attention import MultiheadAttention
+from tinygrad_edu.nn.modules.sequences.cells import GRUCell, LSTMCell, RNNCell
+from tinygrad_edu.nn.modules.sequences.recurrent import GRU, LSTM, RNN, RNNBase
+from tinygrad_edu.nn.modules.sequences.transformer import (
     Transformer,
     TransformerDecoder,
     TransformerDecoderLayer,

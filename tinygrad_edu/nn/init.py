@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core.generator import Generator
-from tinygrad_edu.core.grad_mode import no_grad
-from tinygrad_edu.core.missing import no_such_name
-from tinygrad_edu.operations.creation import eye, from_numpy
-from tinygrad_edu.operations.masking import where
-from tinygrad_edu.operations.sampling import randn, randperm
+from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.recording.grad_mode import no_grad
+from tinygrad_edu.core.values.generator import Generator
+from tinygrad_edu.operations.making.creation import eye, from_numpy
+from tinygrad_edu.operations.making.sampling import randn, randperm
+from tinygrad_edu.operations.pointwise.masking import where
 
 __all__ = [
     "calculate_gain",

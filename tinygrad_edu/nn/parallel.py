@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from tinygrad_edu.core.devices import Device
-from tinygrad_edu.core.missing import no_such_name
+from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.values.devices import Device
 from tinygrad_edu.nn.modules.module import Module
 
 __all__ = ["DataParallel"]

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core import dtypes
-from tinygrad_edu.core.devices import Device
-from tinygrad_edu.core.errors import require_tensor
-from tinygrad_edu.core.shapes import Size
-from tinygrad_edu.operations.creation import empty
+from tinygrad_edu.core.messages.errors import require_tensor
+from tinygrad_edu.core.values import dtypes
+from tinygrad_edu.core.values.devices import Device
+from tinygrad_edu.core.values.shapes import Size
+from tinygrad_edu.operations.making.creation import empty
 
 
 class Parameter(Tensor):

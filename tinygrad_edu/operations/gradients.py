@@ -4,15 +4,15 @@ import weakref
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from tinygrad_edu.core import events
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.backward import add_to_grad, run_backward, seed, source_of
 from tinygrad_edu.core.base import Tensor, TensorBase, Version, tick, wrap
-from tinygrad_edu.core.cuts import cut_from
-from tinygrad_edu.core.errors import require_tensor
-from tinygrad_edu.core.hooks import RemovableHandle
+from tinygrad_edu.core.messages.errors import require_tensor
 from tinygrad_edu.core.node import Node, Source
-from tinygrad_edu.core.provenance import user_place
+from tinygrad_edu.core.observers import events
+from tinygrad_edu.core.observers.cuts import cut_from
+from tinygrad_edu.core.observers.provenance import user_place
+from tinygrad_edu.core.recording.hooks import RemovableHandle
 
 type Tensors = Tensor | Sequence[Tensor]
 type Gradients = Tensor | Sequence[Tensor | None] | None

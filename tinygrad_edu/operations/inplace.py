@@ -13,16 +13,16 @@ import numpy as np
 
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.base import Tensor, TensorBase, Value, raw, wrap
-from tinygrad_edu.core.grad_mode import grad_enabled
-from tinygrad_edu.core.promotion import promote_types, scalar_dtype
-from tinygrad_edu.core.provenance import composite, user_place
-from tinygrad_edu.core.views import rebind
-from tinygrad_edu.operations.arithmetic import Operand
-from tinygrad_edu.operations.conversion import require_storable
-from tinygrad_edu.operations.flat import with_zero_slope
-from tinygrad_edu.operations.indexing import parse_subscript
+from tinygrad_edu.core.observers.provenance import composite, user_place
+from tinygrad_edu.core.recording.grad_mode import grad_enabled
+from tinygrad_edu.core.recording.views import rebind
+from tinygrad_edu.core.values.promotion import promote_types, scalar_dtype
+from tinygrad_edu.operations.arranging.indexing import parse_subscript
+from tinygrad_edu.operations.making.conversion import require_storable
+from tinygrad_edu.operations.pointwise.arithmetic import Operand
+from tinygrad_edu.operations.support.flat import with_zero_slope
 from tinygrad_edu.primitives.indexing import INDEX, Key, assign, index, index_put, subarray
-from tinygrad_edu.primitives.movement import clone
+from tinygrad_edu.primitives.reshaping import clone
 
 EVERYWHERE: Key = (...,)
 

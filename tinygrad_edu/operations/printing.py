@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.base import Array, Tensor
+from tinygrad_edu.core.values import dtypes
 
 _OPENING = "tensor("
 

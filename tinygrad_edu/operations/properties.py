@@ -4,7 +4,7 @@ from enum import Enum
 from typing import Any
 
 from tinygrad_edu.core.base import Tensor, TensorBase
-from tinygrad_edu.core.shapes import as_axis
+from tinygrad_edu.core.values.shapes import as_axis
 
 
 class _Choice(Enum):

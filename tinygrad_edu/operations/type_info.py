@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from tinygrad_edu.core import dtypes, promotion
 from tinygrad_edu.core.base import raw
-from tinygrad_edu.operations.arithmetic import Operand
+from tinygrad_edu.core.values import dtypes, promotion
+from tinygrad_edu.operations.pointwise.arithmetic import Operand
 
 
 class finfo:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from tinygrad_edu.core.missing import no_such_name
+from tinygrad_edu.core.messages.missing import no_such_name
 from tinygrad_edu.optim import lr_scheduler
 from tinygrad_edu.optim.adam import Adam, AdamW
 from tinygrad_edu.optim.adam_variants import Adamax, NAdam, RAdam

@@ -14,7 +14,7 @@ from tinygrad_edu.optim.optimizer import (
 )
 from tinygrad_edu.optim.packing import elementwise
 from tinygrad_edu.primitives.arithmetic import sqrt
-from tinygrad_edu.primitives.selection import maximum
+from tinygrad_edu.primitives.comparison import maximum
 
 
 class Adam(Optimizer):

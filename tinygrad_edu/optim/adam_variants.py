@@ -16,7 +16,7 @@ from tinygrad_edu.optim.optimizer import (
 )
 from tinygrad_edu.optim.packing import elementwise
 from tinygrad_edu.primitives.arithmetic import sqrt
-from tinygrad_edu.primitives.selection import maximum, where
+from tinygrad_edu.primitives.comparison import maximum, where
 
 
 class Adamax(Optimizer):

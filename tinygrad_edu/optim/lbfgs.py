@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core.grad_mode import enable_grad, no_grad
-from tinygrad_edu.operations.creation import zeros_like
-from tinygrad_edu.operations.joining import cat
+from tinygrad_edu.core.recording.grad_mode import enable_grad, no_grad
+from tinygrad_edu.operations.arranging.joining import cat
+from tinygrad_edu.operations.making.creation import zeros_like
 from tinygrad_edu.optim.line_search import Probe, strong_wolfe
 from tinygrad_edu.optim.optimizer import Optimizer, Params, State, require_not_negative
 

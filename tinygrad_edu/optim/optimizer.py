@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core import events
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.base import Shape, Value, raw, wrap
-from tinygrad_edu.core.float_errors import QUIET
-from tinygrad_edu.core.grad_mode import enable_grad
-from tinygrad_edu.core.provenance import user_place
+from tinygrad_edu.core.observers import events
+from tinygrad_edu.core.observers.provenance import user_place
+from tinygrad_edu.core.recording.grad_mode import enable_grad
+from tinygrad_edu.core.values.float_errors import QUIET
 from tinygrad_edu.operations.gradients import clear_grads
 from tinygrad_edu.optim.packing import Pack, can_pack
-from tinygrad_edu.primitives.sources import full
+from tinygrad_edu.primitives.creation import full
 
 type Params = Iterable[Tensor] | Iterable[dict[str, Any]] | Iterable[tuple[str, Tensor]]
 type State = dict[str, Value]

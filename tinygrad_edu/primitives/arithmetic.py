@@ -3,10 +3,10 @@
 import numpy as np
 
 from tinygrad_edu.core.base import Array, Value
-from tinygrad_edu.core.keeping import SMALL
+from tinygrad_edu.core.observers.keeping import SMALL
 from tinygrad_edu.core.primitive import primitive
-from tinygrad_edu.core.promotion import common, floating
-from tinygrad_edu.primitives.selection import keep
+from tinygrad_edu.core.values.promotion import common, floating
+from tinygrad_edu.primitives.comparison import keep
 
 
 @primitive(notation="{a} + {b}", promote=common, elementwise=True)

@@ -11,7 +11,7 @@ import numpy as np
 
 from tinygrad_edu.core.base import Array, Shape, Value
 from tinygrad_edu.core.primitive import primitive
-from tinygrad_edu.primitives.selection import keep
+from tinygrad_edu.primitives.comparison import keep
 
 type Key = tuple[Any, ...]
 INDEX = "index"

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tinygrad_edu.core.base import Array, Value
-from tinygrad_edu.core.errors import broadcast_mismatch
+from tinygrad_edu.core.messages.errors import broadcast_mismatch
 from tinygrad_edu.core.primitive import primitive
 
 

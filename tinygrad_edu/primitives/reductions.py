@@ -6,11 +6,11 @@ from functools import lru_cache
 import numpy as np
 
 from tinygrad_edu.core.base import Array, Shape, Value, raw
-from tinygrad_edu.core.broadcasting import broadcast, cast, restore_axes, sum
-from tinygrad_edu.core.constants import row_starts
 from tinygrad_edu.core.primitive import primitive
-from tinygrad_edu.primitives.movement import flip
-from tinygrad_edu.primitives.selection import keep
+from tinygrad_edu.core.values.broadcasting import broadcast, cast, restore_axes, sum
+from tinygrad_edu.core.values.constants import row_starts
+from tinygrad_edu.primitives.comparison import keep
+from tinygrad_edu.primitives.reshaping import flip
 
 _HALF, _FLOAT = np.dtype(np.float16), np.dtype(np.float32)
 

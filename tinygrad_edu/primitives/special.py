@@ -7,9 +7,9 @@ import numpy as np
 
 from tinygrad_edu.core.base import Array, Value
 from tinygrad_edu.core.primitive import primitive
-from tinygrad_edu.core.promotion import floating
+from tinygrad_edu.core.values.promotion import floating
 from tinygrad_edu.primitives.arithmetic import exp, flat
-from tinygrad_edu.primitives.selection import where
+from tinygrad_edu.primitives.comparison import where
 
 _BERNOULLI = {2: 1 / 6, 4: -1 / 30, 6: 1 / 42, 8: -1 / 30, 10: 5 / 66, 12: -691 / 2730}
 _FAR_ENOUGH = 15  # from here on, the series in those numbers is exact to float64

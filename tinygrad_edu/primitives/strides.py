@@ -5,8 +5,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from tinygrad_edu.core.base import Array, Shape, Value
 from tinygrad_edu.core.primitive import primitive
+from tinygrad_edu.primitives.comparison import keep
 from tinygrad_edu.primitives.indexing import INDEX, scatter_add
-from tinygrad_edu.primitives.selection import keep
 
 
 @primitive(view=True)

@@ -8,7 +8,7 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from tinygrad_edu.core.devices import device
+from tinygrad_edu.core.values.devices import device
 from tinygrad_edu.serialization.atomic import replacing
 from tinygrad_edu.serialization.container import Unreadable, WrittenByPyTorch, pack, unpack
 from tinygrad_edu.serialization.structure import Decoder, Encoder, NeedsPickle, as_tensor

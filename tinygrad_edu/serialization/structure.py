@@ -14,10 +14,10 @@ from typing import Any
 import numpy as np
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.base import Array, read, wrap
-from tinygrad_edu.core.devices import device
-from tinygrad_edu.core.shapes import Size
+from tinygrad_edu.core.values import dtypes
+from tinygrad_edu.core.values.devices import device
+from tinygrad_edu.core.values.shapes import Size
 from tinygrad_edu.nn.parameter import Parameter
 from tinygrad_edu.serialization.container import DTYPES, Unreadable
 

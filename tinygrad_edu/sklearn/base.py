@@ -11,12 +11,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from tinygrad_edu import nn, optim
 from tinygrad_edu.core.base import Array, wrap
-from tinygrad_edu.core.generator import Generator, using_generator
+from tinygrad_edu.core.values.generator import Generator, using_generator
 from tinygrad_edu.datasets.preparing import split_rows
 from tinygrad_edu.sklearn import building
 from tinygrad_edu.sklearn.scaling import Scale, ScaledNetwork
-from tinygrad_edu.training import History, Trainer, tables
-from tinygrad_edu.training.batches import ROWS_AT_ONCE
+from tinygrad_edu.training import History, Trainer
+from tinygrad_edu.training.data import tables
+from tinygrad_edu.training.data.batches import ROWS_AT_ONCE
 from tinygrad_edu.training.modes import evaluating
 
 FEWEST_VALIDATION_ROWS = 10

@@ -8,7 +8,7 @@ from sklearn.base import RegressorMixin
 from tinygrad_edu import nn
 from tinygrad_edu.core.base import Array
 from tinygrad_edu.sklearn.base import NetworkEstimator
-from tinygrad_edu.training import tables
+from tinygrad_edu.training.data import tables
 
 
 class Regressor(RegressorMixin, NetworkEstimator):  # type: ignore[misc]

@@ -11,13 +11,13 @@ import numpy as np
 from tinygrad_edu import nn, optim, serialization
 from tinygrad_edu.core.base import raw
 from tinygrad_edu.serialization.atomic import require_writable
-from tinygrad_edu.training.batches import Rows
-from tinygrad_edu.training.compiled import require_compilable
+from tinygrad_edu.training.compiled.epochs import require_compilable
+from tinygrad_edu.training.data.batches import Rows
+from tinygrad_edu.training.data.tasks import loss_setting
 from tinygrad_edu.training.history import History
-from tinygrad_edu.training.run import Run
+from tinygrad_edu.training.loop import Run
 from tinygrad_edu.training.scoring import name_of
 from tinygrad_edu.training.stopping import EarlyStopping, copy_weights, restore_weights
-from tinygrad_edu.training.tasks import loss_setting
 
 FORMAT = 1
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from tinygrad_edu import nn
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.optim import LBFGS
-from tinygrad_edu.training.batches import Batch
+from tinygrad_edu.training.data.batches import Batch
 from tinygrad_edu.training.penalty import Penalty
 from tinygrad_edu.training.scoring import batch_output, is_summed, weight_of
 

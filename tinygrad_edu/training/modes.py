@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tinygrad_edu import nn
-from tinygrad_edu.core.grad_mode import no_grad
+from tinygrad_edu.core.recording.grad_mode import no_grad
 
 
 @contextmanager

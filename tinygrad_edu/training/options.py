@@ -8,9 +8,9 @@ from numbers import Integral, Real
 from typing import Any, Literal
 
 from tinygrad_edu import nn, optim
+from tinygrad_edu.training.data.tasks import Loss
 from tinygrad_edu.training.history import History
 from tinygrad_edu.training.scoring import Metric, Metrics, by_name, direction_of, name_of
-from tinygrad_edu.training.tasks import Loss
 
 
 @dataclass(eq=False, repr=False)

@@ -4,7 +4,7 @@ from typing import Any
 
 from tinygrad_edu import nn, optim
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core.grad_mode import no_grad
+from tinygrad_edu.core.recording.grad_mode import no_grad
 from tinygrad_edu.optim.decay import split_weights
 
 

@@ -10,9 +10,9 @@ import numpy as np
 from tinygrad_edu import nn
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.base import Array
-from tinygrad_edu.training.batches import Batch
+from tinygrad_edu.training.data.batches import Batch
+from tinygrad_edu.training.data.tasks import Loss, Task, loss_setting
 from tinygrad_edu.training.modes import evaluating
-from tinygrad_edu.training.tasks import Loss, Task, loss_setting
 
 type Metric = Callable[[Any, Any], Any]
 type Metrics = Iterable[Metric] | Mapping[str, Metric] | Metric | None

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tinygrad_edu.core.base import Array
-from tinygrad_edu.core.generator import Generator, using_generator
-from tinygrad_edu.training import splitting
-from tinygrad_edu.training.batches import is_loader
+from tinygrad_edu.core.values.generator import Generator, using_generator
 from tinygrad_edu.training.checkpoints import Checkpoints, check_file
-from tinygrad_edu.training.coding import Coding, inputs_of
+from tinygrad_edu.training.data import split
+from tinygrad_edu.training.data.batches import is_loader
+from tinygrad_edu.training.data.encoding import Coding, inputs_of
 from tinygrad_edu.training.history import History
+from tinygrad_edu.training.loop import Run
 from tinygrad_edu.training.options import Options
-from tinygrad_edu.training.run import Run
 from tinygrad_edu.training.scoring import measure
 
 
@@ -82,10 +82,10 @@ class Trainer(Options):
         self.check()
         check_file(self.checkpoint, resume, is_own=self.checkpoint == self._own_checkpoint)
         generator = self._generator or Generator().manual_seed(self.seed)
-        validation = None if validation_data is None else splitting.unpack(validation_data)
+        validation = None if validation_data is None else split.unpack(validation_data)
         with using_generator(Generator().manual_seed(self.seed)):  # a loader's first passes
-            coding = self._coding or splitting.find_coding(self, X, y, validation)
-            train, held_out = splitting.training_and_validation(self, coding, X, y, validation)
+            coding = self._coding or split.find_coding(self, X, y, validation)
+            train, held_out = split.training_and_validation(self, coding, X, y, validation)
         run = Run(self, coding.task, train, held_out, generator)
         checkpoints = None if self.checkpoint is None else Checkpoints(self.checkpoint, run)
         if checkpoints is not None and resume and os.path.exists(checkpoints.path):
@@ -117,10 +117,10 @@ class Trainer(Options):
 
     def evaluate(self, X: Any, y: Any = None) -> dict[str, Any]:
         """The mean loss and each metric, in eval mode."""
-        coding = self._coding or splitting.find_coding(self, X, y, None)
+        coding = self._coding or split.find_coding(self, X, y, None)
         if self._coding is None:
             coding.task.require_every_class()
-        batches = splitting.examples(coding, X, y)
+        batches = split.examples(coding, X, y)
         return measure(self.model, self.loss, coding.task, batches, self.named_metrics())
 
     def _coding_for(self, X: Any) -> Coding:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from tinygrad_edu.compat.vision import datasets, transforms, utils
-from tinygrad_edu.core.missing import no_such_name
+from tinygrad_edu.core.messages.missing import no_such_name
 
 __all__ = ["datasets", "transforms", "utils"]
 

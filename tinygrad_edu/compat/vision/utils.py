@@ -6,8 +6,8 @@ from typing import IO, TYPE_CHECKING, Any
 import tinygrad_edu as tg
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.compat.vision.transforms.conversion import to_pil_image
-from tinygrad_edu.core.errors import require_tensor
-from tinygrad_edu.core.missing import no_such_name
+from tinygrad_edu.core.messages.errors import require_tensor
+from tinygrad_edu.core.messages.missing import no_such_name
 
 __all__ = ["make_grid", "save_image"]
 

@@ -6,14 +6,14 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tinygrad_edu.explain.fitting import Plan, best_picture
-from tinygrad_edu.explain.graph import Graph
-from tinygrad_edu.explain.labels import Look, printable
+from tinygrad_edu.explain.draw.detail import Plan, best_picture
+from tinygrad_edu.explain.draw.labels import Look, printable
+from tinygrad_edu.explain.graph.snapshot import Graph
 from tinygrad_edu.explain.page.scenes import Script
 
 if TYPE_CHECKING:
-    from tinygrad_edu.explain.steps import Step
-    from tinygrad_edu.explain.updates import Update
+    from tinygrad_edu.explain.step.steps import Step
+    from tinygrad_edu.explain.step.updates import Update
 
 MOST_STEPS = 2000
 

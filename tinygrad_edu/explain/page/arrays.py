@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tinygrad_edu.core.base import Array
-from tinygrad_edu.explain import notation
+from tinygrad_edu.explain.formulas import notation
 
 GRID = (8, 8)
 _MOST_CELLS_A_SIDE = 48

@@ -5,18 +5,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tinygrad_edu.core.base import Array
-from tinygrad_edu.core.provenance import Call, owners
-from tinygrad_edu.explain import labels, notation, whiteboard, working
-from tinygrad_edu.explain.dot import ids_of
-from tinygrad_edu.explain.fitting import Picture
-from tinygrad_edu.explain.graph import Vertex
+from tinygrad_edu.core.observers.provenance import Call, owners
+from tinygrad_edu.explain.draw import labels
+from tinygrad_edu.explain.draw.detail import Picture
+from tinygrad_edu.explain.draw.dot import ids_of
+from tinygrad_edu.explain.formulas import notation
+from tinygrad_edu.explain.graph.snapshot import Vertex
 from tinygrad_edu.explain.page.arrays import Arrays, question
 from tinygrad_edu.explain.page.source import Source
-from tinygrad_edu.explain.working import Numbers, Row
+from tinygrad_edu.explain.step import whiteboard, working
+from tinygrad_edu.explain.step.working import Numbers, Row
 
 if TYPE_CHECKING:
-    from tinygrad_edu.explain.steps import Step, StepEdge
-    from tinygrad_edu.explain.updates import Update
+    from tinygrad_edu.explain.step.steps import Step, StepEdge
+    from tinygrad_edu.explain.step.updates import Update
 
 
 class Script:

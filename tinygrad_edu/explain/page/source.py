@@ -7,7 +7,7 @@ from collections import defaultdict
 from itertools import islice
 from typing import Any
 
-from tinygrad_edu.core.provenance import Place, line_of
+from tinygrad_edu.core.observers.provenance import Place, line_of
 
 _MOST_LINES_A_CALL = 6
 

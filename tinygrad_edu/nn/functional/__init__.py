@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from tinygrad_edu.core.missing import no_such_name
+from tinygrad_edu.core.messages.missing import no_such_name
 from tinygrad_edu.nn.functional.activations import (
     celu,
     elu,
@@ -34,49 +34,16 @@ from tinygrad_edu.nn.functional.activations import (
     tanhshrink,
     threshold,
 )
-from tinygrad_edu.nn.functional.attention import scaled_dot_product_attention
-from tinygrad_edu.nn.functional.classification import (
-    binary_cross_entropy,
-    binary_cross_entropy_with_logits,
-    cross_entropy,
-    nll_loss,
-)
-from tinygrad_edu.nn.functional.convolution import (
+from tinygrad_edu.nn.functional.distances import cosine_similarity, normalize, pairwise_distance
+from tinygrad_edu.nn.functional.embedding import embedding, one_hot
+from tinygrad_edu.nn.functional.images.convolution import (
     conv1d,
     conv2d,
     conv_transpose1d,
     conv_transpose2d,
 )
-from tinygrad_edu.nn.functional.dense import bilinear, linear
-from tinygrad_edu.nn.functional.distances import cosine_similarity, normalize, pairwise_distance
-from tinygrad_edu.nn.functional.embedding import embedding, one_hot
-from tinygrad_edu.nn.functional.likelihoods import (
-    ctc_loss,
-    gaussian_nll_loss,
-    kl_div,
-    poisson_nll_loss,
-)
-from tinygrad_edu.nn.functional.margins import (
-    cosine_embedding_loss,
-    hinge_embedding_loss,
-    margin_ranking_loss,
-    multi_margin_loss,
-    multilabel_margin_loss,
-    multilabel_soft_margin_loss,
-    soft_margin_loss,
-    triplet_margin_loss,
-    triplet_margin_with_distance_loss,
-)
-from tinygrad_edu.nn.functional.normalization import (
-    batch_norm,
-    group_norm,
-    instance_norm,
-    layer_norm,
-    local_response_norm,
-    rms_norm,
-)
-from tinygrad_edu.nn.functional.padding import pad
-from tinygrad_edu.nn.functional.pooling import (
+from tinygrad_edu.nn.functional.images.padding import pad
+from tinygrad_edu.nn.functional.images.pooling import (
     adaptive_avg_pool1d,
     adaptive_avg_pool2d,
     adaptive_max_pool1d,
@@ -88,15 +55,53 @@ from tinygrad_edu.nn.functional.pooling import (
     max_unpool1d,
     max_unpool2d,
 )
-from tinygrad_edu.nn.functional.regression import huber_loss, l1_loss, mse_loss, smooth_l1_loss
-from tinygrad_edu.nn.functional.regularization import alpha_dropout, dropout, dropout1d, dropout2d
-from tinygrad_edu.nn.functional.resizing import (
+from tinygrad_edu.nn.functional.images.resizing import (
     interpolate,
     pixel_shuffle,
     pixel_unshuffle,
     upsample,
 )
-from tinygrad_edu.nn.functional.windows import fold, unfold
+from tinygrad_edu.nn.functional.images.windows import fold, unfold
+from tinygrad_edu.nn.functional.loss_functions.classification import (
+    binary_cross_entropy,
+    binary_cross_entropy_with_logits,
+    cross_entropy,
+    nll_loss,
+)
+from tinygrad_edu.nn.functional.loss_functions.likelihoods import (
+    ctc_loss,
+    gaussian_nll_loss,
+    kl_div,
+    poisson_nll_loss,
+)
+from tinygrad_edu.nn.functional.loss_functions.margins import (
+    cosine_embedding_loss,
+    hinge_embedding_loss,
+    margin_ranking_loss,
+    multi_margin_loss,
+    multilabel_margin_loss,
+    multilabel_soft_margin_loss,
+    soft_margin_loss,
+    triplet_margin_loss,
+    triplet_margin_with_distance_loss,
+)
+from tinygrad_edu.nn.functional.loss_functions.regression import (
+    huber_loss,
+    l1_loss,
+    mse_loss,
+    smooth_l1_loss,
+)
+from tinygrad_edu.nn.functional.matrices import bilinear, linear
+from tinygrad_edu.nn.functional.normalization import (
+    batch_norm,
+    group_norm,
+    instance_norm,
+    layer_norm,
+    local_response_norm,
+    rms_norm,
+)
+from tinygrad_edu.nn.functional.regularization import alpha_dropout, dropout, dropout1d, dropout2d
+from tinygrad_edu.nn.functional.sequences.attention import scaled_dot_product_attention
 
 __all__ = [
     "adaptive_avg_pool1d",

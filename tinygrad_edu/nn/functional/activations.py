@@ -3,17 +3,18 @@
 import math
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core import dtypes
 from tinygrad_edu.core.apply import apply
-from tinygrad_edu.core.errors import in_layer, require_tensor
-from tinygrad_edu.core.generator import current_generator
-from tinygrad_edu.core.grad_mode import no_grad
+from tinygrad_edu.core.messages.errors import in_layer, require_tensor
+from tinygrad_edu.core.recording.grad_mode import no_grad
+from tinygrad_edu.core.values import dtypes
+from tinygrad_edu.core.values.generator import current_generator
 from tinygrad_edu.nn.functional.checks import layer, warn
-from tinygrad_edu.operations import softmaxes
-from tinygrad_edu.operations.creation import arange
+from tinygrad_edu.operations.along_dims import softmaxes
 from tinygrad_edu.operations.inplace import in_place
-from tinygrad_edu.operations.masking import where
-from tinygrad_edu.primitives import activations, gaussian, sources
+from tinygrad_edu.operations.making.creation import arange
+from tinygrad_edu.operations.pointwise.masking import where
+from tinygrad_edu.primitives import creation
+from tinygrad_edu.primitives.layers import activations, gaussian
 
 SELU_ALPHA, SELU_SCALE = 1.6732632423543772, 1.0507009873554805
 
@@ -86,7 +87,7 @@ def rrelu(
     slopes = input.new_zeros(input.shape) + (lower + upper) / 2
     if training:
         below = input <= 0
-        draws = apply(sources.uniform_where, below, current_generator())
+        draws = apply(creation.uniform_where, below, current_generator())
         slopes = where(below, (lower + (upper - lower) * draws).to(input.dtype), slopes)
     return _two_slopes(input, slopes)
 

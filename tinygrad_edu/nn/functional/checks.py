@@ -6,8 +6,8 @@ import warnings
 from collections.abc import Callable
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core.errors import in_layer, require_tensor
-from tinygrad_edu.core.provenance import composite, is_ours
+from tinygrad_edu.core.messages.errors import in_layer, require_tensor
+from tinygrad_edu.core.observers.provenance import composite, is_ours
 
 
 def layer[**Params, Result](function: Callable[Params, Result]) -> Callable[Params, Result]:

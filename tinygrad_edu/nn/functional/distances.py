@@ -1,9 +1,9 @@
 """Lengths of vectors, and how far apart two are."""
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core.shapes import Dims
+from tinygrad_edu.core.values.shapes import Dims
 from tinygrad_edu.nn.functional.checks import layer
-from tinygrad_edu.operations.reshaping import broadcast_tensors
+from tinygrad_edu.operations.arranging.reshaping import broadcast_tensors
 
 
 @layer

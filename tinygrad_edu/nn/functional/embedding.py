@@ -4,13 +4,13 @@ import numpy as np
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.apply import apply
-from tinygrad_edu.core.errors import in_layer
-from tinygrad_edu.core.grad_mode import no_grad
+from tinygrad_edu.core.messages.errors import in_layer
+from tinygrad_edu.core.recording.grad_mode import no_grad
 from tinygrad_edu.nn.functional.checks import layer
-from tinygrad_edu.operations.masking import where
-from tinygrad_edu.primitives import losses
+from tinygrad_edu.operations.pointwise.masking import where
+from tinygrad_edu.primitives.comparison import check_range
 from tinygrad_edu.primitives.indexing import INDEX, index, scatter_add
-from tinygrad_edu.primitives.selection import check_range
+from tinygrad_edu.primitives.layers import losses
 
 
 def _require_ids(name: str, ids: Tensor, count: int, option: str, error: type[Exception]) -> None:

@@ -7,14 +7,14 @@ import numpy as np
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.base import Shape
-from tinygrad_edu.core.errors import in_layer, require_tensor
-from tinygrad_edu.core.grad_mode import no_grad
-from tinygrad_edu.core.provenance import composite
-from tinygrad_edu.core.shapes import Sizes, as_shape
+from tinygrad_edu.core.messages.errors import in_layer, require_tensor
+from tinygrad_edu.core.observers.provenance import composite
+from tinygrad_edu.core.recording.grad_mode import no_grad
+from tinygrad_edu.core.values.shapes import Sizes, as_shape
 from tinygrad_edu.nn.functional.checks import layer, require_dtype_of
-from tinygrad_edu.nn.functional.padding import pad
-from tinygrad_edu.primitives import normalization
-from tinygrad_edu.primitives.normalization import all_but_channels, per_channel
+from tinygrad_edu.nn.functional.images.padding import pad
+from tinygrad_edu.primitives.layers import normalization
+from tinygrad_edu.primitives.layers.normalization import all_but_channels, per_channel
 
 
 def batch_norm(

@@ -5,10 +5,10 @@ import math
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.base import Shape
-from tinygrad_edu.core.generator import current_generator
+from tinygrad_edu.core.values.generator import current_generator
 from tinygrad_edu.nn.functional.activations import SELU_ALPHA, SELU_SCALE
 from tinygrad_edu.nn.functional.checks import layer, require_layout
-from tinygrad_edu.primitives.sources import coin_flips
+from tinygrad_edu.primitives.creation import coin_flips
 
 
 def check_probability(p: float) -> None:

@@ -1,14 +1,14 @@
 """The activation functions, as layers."""
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core import dtypes
-from tinygrad_edu.core.devices import Device
+from tinygrad_edu.core.values import dtypes
+from tinygrad_edu.core.values.devices import Device
 from tinygrad_edu.nn import functional as F
 from tinygrad_edu.nn.init import constant_
-from tinygrad_edu.nn.modules.members import called_before_made
 from tinygrad_edu.nn.modules.module import Module
+from tinygrad_edu.nn.modules.support.members import called_before_made
 from tinygrad_edu.nn.parameter import Parameter
-from tinygrad_edu.operations.creation import full
+from tinygrad_edu.operations.making.creation import full
 
 
 class _MayWorkInPlace(Module):

@@ -3,8 +3,8 @@
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.nn import functional as F
 from tinygrad_edu.nn.functional.regularization import check_probability
-from tinygrad_edu.nn.modules.members import called_before_made
 from tinygrad_edu.nn.modules.module import Module
+from tinygrad_edu.nn.modules.support.members import called_before_made
 
 
 class _Dropout(Module):

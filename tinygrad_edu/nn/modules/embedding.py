@@ -3,14 +3,14 @@
 from typing import Self
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core import dtypes
-from tinygrad_edu.core.devices import Device
+from tinygrad_edu.core.values import dtypes
+from tinygrad_edu.core.values.devices import Device
 from tinygrad_edu.nn import functional as F
 from tinygrad_edu.nn import init
 from tinygrad_edu.nn.modules.module import Module
-from tinygrad_edu.nn.modules.printing import unusual
+from tinygrad_edu.nn.modules.support.printing import unusual
 from tinygrad_edu.nn.parameter import Parameter
-from tinygrad_edu.operations.creation import empty
+from tinygrad_edu.operations.making.creation import empty
 
 
 class Embedding(Module):

@@ -7,10 +7,15 @@ from typing import Any, ClassVar
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.base import Shape
-from tinygrad_edu.core.errors import require_tensor
+from tinygrad_edu.core.messages.errors import require_tensor
 from tinygrad_edu.nn.functional.checks import require_layout
-from tinygrad_edu.nn.functional.windows import IMAGES, SIGNALS
-from tinygrad_edu.nn.modules.convolution import Conv1d, Conv2d, ConvTranspose1d, ConvTranspose2d
+from tinygrad_edu.nn.functional.images.windows import IMAGES, SIGNALS
+from tinygrad_edu.nn.modules.images.convolution import (
+    Conv1d,
+    Conv2d,
+    ConvTranspose1d,
+    ConvTranspose2d,
+)
 from tinygrad_edu.nn.modules.linear import Linear
 from tinygrad_edu.nn.modules.module import Module
 from tinygrad_edu.nn.modules.normalization import BatchNorm1d, BatchNorm2d

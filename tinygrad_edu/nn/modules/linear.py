@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core import dtypes
-from tinygrad_edu.core.devices import Device
+from tinygrad_edu.core.values import dtypes
+from tinygrad_edu.core.values.devices import Device
 from tinygrad_edu.nn import functional as F
-from tinygrad_edu.nn.modules.members import called_before_made
 from tinygrad_edu.nn.modules.module import Module
-from tinygrad_edu.nn.modules.weights import optional_parameter, spread_evenly
+from tinygrad_edu.nn.modules.support.members import called_before_made
+from tinygrad_edu.nn.modules.support.weights import optional_parameter, spread_evenly
 from tinygrad_edu.nn.parameter import Parameter
-from tinygrad_edu.operations.creation import empty
+from tinygrad_edu.operations.making.creation import empty
 
 
 class Linear(Module):

@@ -5,20 +5,21 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core import dtypes, events
-from tinygrad_edu.core.devices import Device
-from tinygrad_edu.core.provenance import Scope, current_scope, is_ours, place_within
-from tinygrad_edu.nn.modules.hooks import HasHooks
-from tinygrad_edu.nn.modules.members import (
+from tinygrad_edu.core.observers import events
+from tinygrad_edu.core.observers.provenance import Scope, current_scope, is_ours, place_within
+from tinygrad_edu.core.values import dtypes
+from tinygrad_edu.core.values.devices import Device
+from tinygrad_edu.nn.modules.support.hooks import HasHooks
+from tinygrad_edu.nn.modules.support.members import (
     HasMembers,
     called_before_made,
     needs_an_instance,
     takes_arguments,
 )
-from tinygrad_edu.nn.modules.state import IncompatibleKeys, load_state
+from tinygrad_edu.nn.modules.support.state import IncompatibleKeys, load_state
 from tinygrad_edu.nn.parameter import Parameter, Uninitialized
-from tinygrad_edu.operations.conversion import wanted_dtype
 from tinygrad_edu.operations.gradients import clear_grads
+from tinygrad_edu.operations.making.conversion import wanted_dtype
 
 
 class _HasForward[**Params, Result](Protocol):

@@ -7,19 +7,19 @@ mean and the variance are taken over.
 from typing import Any, ClassVar
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core import dtypes
-from tinygrad_edu.core.devices import Device
-from tinygrad_edu.core.errors import in_layer
-from tinygrad_edu.core.shapes import Sizes, as_shape
+from tinygrad_edu.core.messages.errors import in_layer
+from tinygrad_edu.core.values import dtypes
+from tinygrad_edu.core.values.devices import Device
+from tinygrad_edu.core.values.shapes import Sizes, as_shape
 from tinygrad_edu.nn import functional as F
 from tinygrad_edu.nn import init
 from tinygrad_edu.nn.functional.checks import require_layout
-from tinygrad_edu.nn.functional.windows import IMAGES, SIGNALS
+from tinygrad_edu.nn.functional.images.windows import IMAGES, SIGNALS
 from tinygrad_edu.nn.modules.module import Module
-from tinygrad_edu.nn.modules.printing import settings
-from tinygrad_edu.nn.modules.weights import optional_parameter
+from tinygrad_edu.nn.modules.support.printing import settings
+from tinygrad_edu.nn.modules.support.weights import optional_parameter
 from tinygrad_edu.nn.parameter import Parameter
-from tinygrad_edu.operations.creation import zeros
+from tinygrad_edu.operations.making.creation import zeros
 
 
 class _Norm(Module):

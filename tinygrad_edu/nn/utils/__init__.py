@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from tinygrad_edu.core.missing import no_such_name
+from tinygrad_edu.core.messages.missing import no_such_name
 from tinygrad_edu.nn.utils import rnn
 from tinygrad_edu.nn.utils.clipping import (
     clip_grad_norm,

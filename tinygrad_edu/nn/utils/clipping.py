@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from types import GeneratorType
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core.grad_mode import no_grad
-from tinygrad_edu.operations.creation import zeros
-from tinygrad_edu.operations.joining import stack
+from tinygrad_edu.core.recording.grad_mode import no_grad
+from tinygrad_edu.operations.arranging.joining import stack
+from tinygrad_edu.operations.making.creation import zeros
 
 
 def _gradients(parameters: Tensor | Iterable[Tensor]) -> list[Tensor]:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core.errors import require_tensor
-from tinygrad_edu.core.missing import no_such_name
-from tinygrad_edu.core.provenance import composite
-from tinygrad_edu.operations.creation import arange, as_tensor, full
-from tinygrad_edu.operations.joining import cat, stack
+from tinygrad_edu.core.messages.errors import require_tensor
+from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.observers.provenance import composite
+from tinygrad_edu.operations.arranging.joining import cat, stack
+from tinygrad_edu.operations.making.creation import arange, as_tensor, full
 
 __all__ = [
     "PackedSequence",

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core.errors import require_tensor
-from tinygrad_edu.operations.joining import cat
+from tinygrad_edu.core.messages.errors import require_tensor
+from tinygrad_edu.operations.arranging.joining import cat
 
 
 def parameters_to_vector(parameters: Iterable[Tensor]) -> Tensor:

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core import dtypes
-from tinygrad_edu.operations.creation import as_tensor, tensor
-from tinygrad_edu.operations.joining import stack
+from tinygrad_edu.core.values import dtypes
+from tinygrad_edu.operations.arranging.joining import stack
+from tinygrad_edu.operations.making.creation import as_tensor, tensor
 
 
 def default_collate(batch: Sequence[Any]) -> Any:

@@ -9,7 +9,7 @@ import numpy as np
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.base import wrap
-from tinygrad_edu.core.generator import (
+from tinygrad_edu.core.values.generator import (
     Generator,
     current_generator,
     default_generator,

@@ -7,9 +7,9 @@ from itertools import accumulate, chain, pairwise
 from typing import Any
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core.errors import require_tensor
-from tinygrad_edu.core.generator import Generator, default_generator
-from tinygrad_edu.operations.sampling import randperm
+from tinygrad_edu.core.messages.errors import require_tensor
+from tinygrad_edu.core.values.generator import Generator, default_generator
+from tinygrad_edu.operations.making.sampling import randperm
 
 
 class Dataset[Sample]:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from itertools import islice
 
-from tinygrad_edu.core import dtypes
-from tinygrad_edu.core.generator import Generator, current_generator
-from tinygrad_edu.operations.creation import as_tensor
+from tinygrad_edu.core.values import dtypes
+from tinygrad_edu.core.values.generator import Generator, current_generator
+from tinygrad_edu.operations.making.creation import as_tensor
 
 
 def draw_seed(generator: Generator | None) -> int:

@@ -6,7 +6,7 @@ from tinygrad_edu.compat.vision.datasets.base import VisionDataset
 from tinygrad_edu.compat.vision.datasets.cifar import CIFAR10
 from tinygrad_edu.compat.vision.datasets.folder import ImageFolder
 from tinygrad_edu.compat.vision.datasets.mnist import MNIST, FashionMNIST
-from tinygrad_edu.core.missing import no_such_name
+from tinygrad_edu.core.messages.missing import no_such_name
 
 __all__ = ["CIFAR10", "MNIST", "FashionMNIST", "ImageFolder", "VisionDataset"]
 

@@ -9,7 +9,7 @@ from PIL import Image
 from tinygrad_edu.compat.vision.datasets.base import Root, Transform, VisionDataset, unreadable
 from tinygrad_edu.compat.vision.datasets.download import obtain
 from tinygrad_edu.compat.vision.datasets.idx import read_idx
-from tinygrad_edu.operations.creation import from_numpy
+from tinygrad_edu.operations.making.creation import from_numpy
 
 _DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 

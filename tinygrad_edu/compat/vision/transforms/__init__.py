@@ -28,7 +28,7 @@ from tinygrad_edu.compat.vision.transforms.fixed import (
     ToTensor,
 )
 from tinygrad_edu.compat.vision.transforms.geometry import InterpolationMode
-from tinygrad_edu.core.missing import no_such_name
+from tinygrad_edu.core.messages.missing import no_such_name
 
 __all__ = [
     "CenterCrop",

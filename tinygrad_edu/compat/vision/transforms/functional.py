@@ -27,7 +27,7 @@ from tinygrad_edu.compat.vision.transforms.geometry import (
     vflip,
 )
 from tinygrad_edu.compat.vision.transforms.warping import affine, rotate
-from tinygrad_edu.core.missing import no_such_name
+from tinygrad_edu.core.messages.missing import no_such_name
 
 __all__ = [
     "InterpolationMode",

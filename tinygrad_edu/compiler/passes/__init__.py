@@ -1,0 +1,1 @@
+"""Each pass rewrites a program, or plans how it will run."""

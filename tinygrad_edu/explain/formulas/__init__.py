@@ -1,0 +1,1 @@
+"""How operations and their derivative rules are written."""

@@ -1,0 +1,1 @@
+"""A snapshot of the engine's graph, with a name for each value."""

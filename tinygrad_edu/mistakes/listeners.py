@@ -1,0 +1,162 @@
+"""Listen to the engine. What runs on every step is here, and it has to be cheap."""
+
+import math
+import weakref
+from typing import Any
+
+from tinygrad_edu import nn, optim
+from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.core.base import tick
+from tinygrad_edu.core.observers import events
+from tinygrad_edu.core.observers.events import is_muted
+from tinygrad_edu.core.observers.provenance import user_place
+from tinygrad_edu.core.recording.grad_mode import grad_enabled
+from tinygrad_edu.mistakes.checks import cuts, leaks, losses, modes, numbers, order, twins, wiring
+from tinygrad_edu.mistakes.records import FIRST_STEPS, Record, records, this_thread
+
+_MOST_MODELS = 8
+_MOST_PLACES = 1000
+_FIRST_PASSES, _SPOT_CHECK = 8, 256  # from one line: how many graphs are searched, then one in
+_PASSES_FOR_A_NEW_OPTIMIZER = 64  # its first steps may each take several
+
+
+def _model_called(model: nn.Module, args: tuple[Any, ...], output: Any) -> None:
+    if not grad_enabled.get():
+        if model.training and model._modules and not is_muted.get():
+            modes.watch_evaluation(model, output)
+    elif not model.training or this_thread.recent.searches_left:
+        recent = this_thread.recent
+        recent.forward_at = tick()
+        recent.models = [*recent.models[1 - _MOST_MODELS :], weakref.ref(model)]
+        if not model.training and len(recent.models_in_eval) < _MOST_MODELS and not is_muted.get():
+            recent.models_in_eval[id(model)] = weakref.ref(model), user_place()
+
+
+def _graph_cut(tensor: Tensor, how: str) -> None:
+    recent = this_thread.recent
+    if recent.searches_left and not is_muted.get():
+        cuts.note_cut(recent, tensor, how)
+
+
+def _before_backward(outputs: list[Tensor], start: dict[Any, Any]) -> None:
+    recent, root, value = this_thread.recent, outputs[0]._node, outputs[0]._array
+    recent.backward_at, recent.met_bad_number = tick(), False
+    recent.loss = value.item() if value.size == 1 else 0.0
+    if root is None or is_muted.get():
+        return
+    if not math.isfinite(recent.loss):
+        numbers.explain_bad_loss(root)
+    key = id(root.place.code) + root.place.offset
+    passes = recent.passes[key] = recent.passes.get(key, 0) + 1
+    if passes % _SPOT_CHECK <= 3 * _FIRST_PASSES:
+        leaks.check_losses_are_freed(recent, leaks.unscaled(root))
+    is_first = recent.searches_left == _PASSES_FOR_A_NEW_OPTIMIZER
+    if is_first or passes <= _FIRST_PASSES or passes % _SPOT_CHECK == 0:
+        if len(recent.passes) > _MOST_PLACES:
+            recent.passes.clear()
+        losses.check_graph(root)
+        if is_first or (recent.searches_left and passes == 1):
+            twins.find_twin_units(recent, root)
+
+
+def _accumulating(leaf: Tensor) -> None:
+    if not is_muted.get():
+        order.note_accumulation(this_thread.recent, leaf)
+
+
+def _bad_number() -> None:
+    this_thread.recent.met_bad_number = True
+
+
+def _after_backward(outputs: list[Tensor], at_leaves: dict[Any, Any]) -> None:
+    recent, root = this_thread.recent, outputs[0]._node
+    if is_muted.get():
+        return
+    if recent.searches_left:
+        recent.searches_left -= 1
+        wiring.note_leaves(recent, [leaf for leaf in at_leaves if isinstance(leaf, Tensor)])
+        cuts.note_use(recent, root)
+    if recent.met_bad_number and root is not None and math.isfinite(recent.loss):
+        numbers.explain_bad_gradient(root, at_leaves)
+    recent.passes_since_step += 1
+    if 1 < recent.passes_since_step <= 10 * order.PASSES_WITHOUT_STEP:
+        recent.losses_since_step.add(recent.loss)
+        if recent.passes_since_step % order.PASSES_WITHOUT_STEP == 0:
+            order.check_steps_come(recent, at_leaves)
+
+
+def _optimizer_made(optimizer: optim.Optimizer) -> None:
+    records[optimizer] = Record()
+    recent = this_thread.recent
+    recent.searches_left, recent.passes_since_step = _PASSES_FOR_A_NEW_OPTIMIZER, 0
+    recent.passes = {}
+    recent.twin_units, recent.losses_since_step, recent.models_in_eval = [], set(), {}
+    recent.cuts, recent.cut_places, recent.cuts_in_forward = {}, set(), set()
+
+
+def _before_step(optimizer: optim.Optimizer) -> None:
+    recent, record = this_thread.recent, records.get(optimizer)
+    if record is None or is_muted.get():
+        return
+    try:
+        if recent.carried:
+            order.check_carried(recent, optimizer, record)
+        if recent.models_in_eval:
+            modes.check_training_mode(recent, optimizer, record)
+        if record.steps < FIRST_STEPS:
+            _search_first_steps(optimizer, record)
+        if recent.backward_at > record.stepped_at:
+            if not recent.loss <= record.high_loss:  # which is NaN at the first step
+                numbers.check_growth(optimizer, record, recent.loss)
+            witness = record.witness()
+            if witness is None or witness._received.moment < record.stepped_at:  # type: ignore[union-attr]
+                wiring.check_idle(recent, optimizer, record)
+    finally:
+        record.steps += 1
+        record.stepped_at = recent.step_at = tick()
+        recent.passes_since_step = 0
+
+
+def _search_first_steps(optimizer: optim.Optimizer, record: Record) -> None:
+    recent, params = this_thread.recent, set(optimizer._all_params())
+    wiring.check_optimizer_holds_model(recent, optimizer, record)
+    if not record.has_worked:
+        order.check_step_has_gradients(recent, optimizer, record)
+    cuts.check_cuts(recent, optimizer, record)
+    for model in recent.live_models():
+        if model.training and not params.isdisjoint(model.parameters()):
+            record.trained_in_train_mode = True
+    recent.cut_places.clear()
+    if record.steps == FIRST_STEPS - 1:
+        twins.check_twin_units(recent, optimizer)
+        recent.searches_left = min(recent.searches_left, 2)  # for other optimizers of the loop
+
+
+def start_watching() -> None:
+    events.model_called.append(_model_called)
+    events.loss_broadcasts.append(losses.loss_broadcasts)
+    events.graph_cut.append(_graph_cut)
+    events.before_backward.append(_before_backward)
+    events.accumulating.append(_accumulating)
+    events.bad_number.append(_bad_number)
+    events.after_backward.append(_after_backward)
+    events.optimizer_made.append(_optimizer_made)
+    events.before_step.append(_before_step)
+
+
+class check_mistakes:
+    """Switch all the checks on or off in this thread: from here on, or for a `with` block.
+
+    >>> with tg.check_mistakes(False):
+    ...     tg.tensor(-1.0, requires_grad=True).sqrt().backward()
+    """
+
+    def __init__(self, on: bool) -> None:
+        self.was_muted = is_muted.get()
+        is_muted.set(not on)
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        is_muted.set(self.was_muted)

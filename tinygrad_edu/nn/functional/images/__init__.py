@@ -1,0 +1,1 @@
+"""The layers for signals and images, as functions."""

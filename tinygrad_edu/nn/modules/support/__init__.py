@@ -1,0 +1,1 @@
+"""The parts of `Module`, and what the layers share."""

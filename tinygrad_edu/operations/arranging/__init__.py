@@ -1,0 +1,1 @@
+"""Operations that pick elements or move them, and compute nothing."""

@@ -1,0 +1,1 @@
+"""What the operations share. Users call none of it."""

@@ -1,0 +1,128 @@
+"""Comparing values, and choosing between them."""
+
+from typing import Any
+
+import numpy as np
+
+from tinygrad_edu.core.base import Array, Value
+from tinygrad_edu.core.primitive import primitive
+from tinygrad_edu.core.values.promotion import common
+
+_SAME_WIDTH_INTEGER = {1: np.int8, 2: np.int16, 4: np.int32, 8: np.int64}
+
+
+@primitive(promote=common, elementwise=True)
+def eq(a: Array, b: Array) -> Value:
+    return a == b
+
+
+@primitive(promote=common, elementwise=True)
+def ne(a: Array, b: Array) -> Value:
+    return a != b
+
+
+@primitive(promote=common, elementwise=True)
+def lt(a: Array, b: Array) -> Value:
+    return a < b
+
+
+@primitive(promote=common, elementwise=True)
+def le(a: Array, b: Array) -> Value:
+    return a <= b
+
+
+@primitive(promote=common, elementwise=True)
+def bitwise_and(a: Array, b: Array) -> Value:
+    return a & b
+
+
+@primitive(promote=common, elementwise=True)
+def bitwise_or(a: Array, b: Array) -> Value:
+    return a | b
+
+
+@primitive(promote=common, elementwise=True)
+def bitwise_xor(a: Array, b: Array) -> Value:
+    return a ^ b
+
+
+@primitive(elementwise=True)
+def keep(x: Array, mask: Array) -> Value:
+    """`x` where the mask holds, and 0 elsewhere, even in place of an infinity or a NaN."""
+    # Multiplying the bits does not branch, which makes it several times faster than np.where.
+    return (x.view(_SAME_WIDTH_INTEGER[x.itemsize]) * mask).view(x.dtype)
+
+
+@keep.rule("x", formula="{grad} · [{mask}]")
+def _(grad: Value, mask: Value) -> Value:
+    return keep(grad, mask)
+
+
+def _promote_choices(values: list[Any]) -> list[Any]:
+    return [values[0], *common(values[1:])]
+
+
+@primitive(promote=_promote_choices, elementwise=True)
+def where(condition: Array, a: Array, b: Array) -> Array:
+    return np.where(condition, a, b)
+
+
+@where.rule("a", formula="{grad} · [{condition}]")
+def _(grad: Value, condition: Value) -> Value:
+    return keep(grad, condition)
+
+
+@where.rule("b", formula="{grad} · [not {condition}]")
+def _(grad: Value, condition: Value) -> Value:
+    return keep(grad, ~condition)
+
+
+@primitive(promote=common, elementwise=True)
+def maximum(a: Array, b: Array) -> Value:
+    return np.maximum(a, b)
+
+
+@primitive(promote=common, elementwise=True)
+def minimum(a: Array, b: Array) -> Value:
+    return np.minimum(a, b)
+
+
+@maximum.rule("a", formula="{grad} · [{a} > {b}], and half at a tie")
+@minimum.rule("b", formula="{grad} · [{b} < {a}], and half at a tie")
+def _(grad: Value, a: Value, b: Value) -> Value:
+    return keep(where(a == b, grad / 2, grad), ~(a < b))
+
+
+@maximum.rule("b", formula="{grad} · [{b} > {a}], and half at a tie")
+@minimum.rule("a", formula="{grad} · [{a} < {b}], and half at a tie")
+def _(grad: Value, a: Value, b: Value) -> Value:
+    return keep(where(a == b, grad / 2, grad), ~(b < a))
+
+
+@primitive(promote=common, elementwise=True)
+def clamp(x: Array, low: Array, high: Array) -> Value:
+    """It does not open into `maximum` and `minimum`, which would halve the slope at a limit."""
+    return np.minimum(np.maximum(x, low), high)
+
+
+@clamp.rule("x", formula="{grad} · [{low} ≤ {x} ≤ {high}]")
+def _(grad: Value, x: Value, low: Value, high: Value) -> Value:
+    return keep(grad, (x >= low) & (x <= high))
+
+
+@clamp.rule("low", formula="{grad} · [{x} < {low}]")
+def _(grad: Value, x: Value, low: Value, high: Value) -> Value:
+    return keep(grad, (x < low) & (low <= high))
+
+
+@clamp.rule("high", formula="{grad} · [{x} > {high}]")
+def _(grad: Value, x: Value, low: Value, high: Value) -> Value:
+    return keep(grad, (x > high) | (high < low))
+
+
+@primitive()
+def check_range(x: Array, low: float, high: float, error: type[Exception], message: str) -> Value:
+    """Raise unless every element is within [low, high]. `message` may name the first `{found}`."""
+    if x.size and not (low <= np.minimum.reduce(x, None) and np.maximum.reduce(x, None) <= high):
+        raise error(message.format(found=x[~((x >= low) & (x <= high))].flat[0]))
+    return np.True_

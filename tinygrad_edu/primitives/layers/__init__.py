@@ -1,0 +1,1 @@
+"""The primitives behind the layers and losses of `nn`."""

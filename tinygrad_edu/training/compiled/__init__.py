@@ -1,0 +1,1 @@
+"""Running the Trainer's epochs as machine code."""
