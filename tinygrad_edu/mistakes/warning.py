@@ -1,5 +1,6 @@
 """The warning, and how it comes to point at the user's line."""
 
+import linecache
 import os
 import warnings
 from collections.abc import Iterator
@@ -27,6 +28,8 @@ def warn(kind: str, message: str, place: Place | None = None) -> None:
     if (held := _held.get()) is not None and kind in held:
         held[kind] = held[kind] or f"{message} ({line})"
         return
+    if line.text and not linecache.getline(line.path, line.number):
+        message += f"\n  {line.text.strip()}"  # Python shows no line under a warning at its prompt
     key = kind, line.path, line.number
     registry = _registries.setdefault(key, {})
     if len(registry) > 1:  # Python tells warnings apart by their text, and ours holds numbers

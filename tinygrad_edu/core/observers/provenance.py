@@ -140,4 +140,13 @@ def line_of(place: Place) -> Line:
     code, offset = place.code, place.offset
     numbers = (number for start, end, number in code.co_lines() if start <= offset < end)
     number = next(numbers, None) or code.co_firstlineno
-    return Line(code.co_filename, number, linecache.getline(code.co_filename, number).rstrip())
+    return Line(code.co_filename, number, text_of(code, number))
+
+
+def text_of(code: CodeType, number: int) -> str:
+    """A line of the source of `code`, or "" if Python has not kept it."""
+    text = linecache.getline(code.co_filename, number)
+    # What was typed at a prompt, or given to `python -c`, is kept by its code and not by a file.
+    if not text and (typed := getattr(linecache, "_getline_from_code", None)):
+        text = typed(code, number)
+    return text.rstrip()

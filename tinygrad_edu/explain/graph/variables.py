@@ -12,7 +12,7 @@ from typing import Any
 
 from tinygrad_edu import nn
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core.observers.provenance import is_ours, user_place
+from tinygrad_edu.core.observers.provenance import is_ours
 
 type Variables = list[tuple[str, Any]]
 
@@ -65,16 +65,16 @@ def _attributes_within(variables: Variables) -> Iterator[tuple[str, Any]]:
 
     A network in micrograd's style has `net.layers[0].neurons[1].w[0]`, too long for a box.
     """
-    users_file = user_place().code.co_filename
+    # Not the user's file, since each cell of a notebook and each input at a prompt is a new one.
+    users_globals = next(calling_frames(), sys._getframe()).f_globals
     waiting = deque(("", value) for _, value in variables)
     for _ in range(_MOST_OBJECTS):
         if not waiting:
             return
         attribute, value = waiting.popleft()
-        constructor = getattr(type(value).__init__, "__code__", None)
         if type(value) in (list, tuple):
             waiting += ((attribute, item) for item in value[:_MOST_ITEMS])
-        elif constructor and constructor.co_filename == users_file:
+        elif getattr(type(value).__init__, "__globals__", None) is users_globals:
             waiting += ((name[1:], item) for name, item in _members("", value))
         elif attribute:
             yield attribute, value
