@@ -17,7 +17,9 @@ import pytest
 from PIL import Image
 
 from tests.compat.scripts import under_alias
-from tinygrad_edu.compat.vision.datasets import CIFAR10, MNIST, FashionMNIST, ImageFolder, download
+from tests.parity.names import parameters
+from tinygrad_edu.compat.vision import datasets
+from tinygrad_edu.compat.vision.datasets import CIFAR10, MNIST, FashionMNIST, ImageFolder, utils
 from tinygrad_edu.compat.vision.datasets.cifar import read_batch
 from tinygrad_edu.compat.vision.datasets.idx import read_idx
 
@@ -49,13 +51,17 @@ PYTHON_2_BATCH = (
 )
 
 
+META = pickle.dumps({"label_names": CIFAR10.classes}, 2)
+
+
 def archive(extra=(), names=BATCHES):
     file = io.BytesIO()
     with tarfile.open(fileobj=file, mode="w") as tar:
         for name in [*extra, *(f"cifar-10-batches-py/{name}" for name in names)]:
             member = tarfile.TarInfo(name)
-            member.size = len(PYTHON_2_BATCH)
-            tar.addfile(member, io.BytesIO(PYTHON_2_BATCH))
+            data = META if name.endswith("meta") else PYTHON_2_BATCH
+            member.size = len(data)
+            tar.addfile(member, io.BytesIO(data))
     return gzip.compress(file.getvalue(), mtime=0)
 
 
@@ -119,7 +125,8 @@ def test_mnist_downloads_once_into_torchvisions_layout(tmp_path, server, kind):
 @pytest.mark.parametrize("fault", ["gone", "cut", "changed"])
 def test_a_bad_download_leaves_nothing_and_says_what_to_put_where(tmp_path, server, fault):
     MNIST.mirrors = [f"{server.url}/{fault}/"]
-    with pytest.raises(RuntimeError, match="404" if fault == "gone" else "checksum") as caught:
+    cause = {"gone": "404", "cut": "connection was cut", "changed": "checksum"}[fault]
+    with pytest.raises(RuntimeError, match=cause) as caught:
         MNIST(tmp_path, download=True)
     listed = "".join(f"\n  {name}.gz" for name in IDX_FILES)
     assert str(caught.value).endswith(f"{tmp_path / 'MNIST' / 'raw'}:{listed}")
@@ -129,7 +136,7 @@ def test_a_bad_download_leaves_nothing_and_says_what_to_put_where(tmp_path, serv
 
 
 def test_a_download_stops_at_the_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr(download, "MAX_FILE_BYTES", 100)
+    monkeypatch.setattr(utils, "MAX_FILE_BYTES", 100)
     with pytest.raises(RuntimeError, match="limit of 100 bytes"):
         CIFAR10(tmp_path, download=True)
     assert files_in(tmp_path) == []
@@ -148,6 +155,35 @@ def test_files_put_by_hand_open_however_they_were_unpacked(tmp_path, server, ren
     write(tmp_path / "MNIST/raw", {rename(name): pack(data) for name, data in IDX_FILES.items()})
     assert MNIST(tmp_path, download=True).data.tolist() == DIGITS.tolist()
     assert server.requests == []
+
+
+@pytest.mark.parametrize("checked", [True, False])
+@pytest.mark.parametrize("name", ["train-images-idx3-ubyte.gz", "t10k-labels-idx1-ubyte"])
+def test_a_half_written_mnist_file_is_fetched_again(tmp_path, server, name, checked):
+    files = {name: data for name, data in server.files.items() if "ubyte" in name}
+    whole = files.pop(name.removesuffix(".gz") + ".gz")
+    files[name] = IDX_FILES.get(name, whole)[:9]
+    write(tmp_path / "MNIST/raw", files)
+    if not checked:
+        MNIST.resources = [(name, None) for name, _ in MNIST.resources]
+    with pytest.raises(RuntimeError, match=rf"Cannot read .*{name}: "):
+        MNIST(tmp_path, train="train" in name)
+    assert MNIST(tmp_path, download=True).data.tolist() == DIGITS.tolist()
+    assert MNIST(tmp_path, train=False).targets.tolist() == [9, 2]
+    assert server.requests == [f"/good/{name.removesuffix('.gz')}.gz"]
+
+
+@pytest.mark.parametrize("cut", [None, "data_batch_3", "batches.meta"])
+@pytest.mark.parametrize("is_whole", [True, False])
+def test_half_written_cifar_files_are_unpacked_or_fetched_again(tmp_path, server, cut, is_whole):
+    if cut:
+        CIFAR10(tmp_path, download=True)
+        path = tmp_path / CIFAR10.base_folder / cut
+        path.write_bytes(path.read_bytes()[:50])
+    write(tmp_path, {CIFAR10.filename: archive() if is_whole else archive()[:999]})
+    server.requests.clear()
+    assert CIFAR10(tmp_path, download=True).targets == [6, 9] * 5
+    assert len(server.requests) == (0 if is_whole else 1)
 
 
 def test_labels_must_be_as_many_as_images(tmp_path):
@@ -246,7 +282,7 @@ def test_no_code_in_a_batch_runs(tmp_path):
 
 BAD_BATCHES = {
     "but only 0 remain": b"\x80\x04\x8e" + struct.pack("<Q", 2**60),
-    "numbers from 0 to 9": pickle.dumps({"labels": [1, 10], "data": PIXELS}),
+    "numbers from 0 up": pickle.dumps({"labels": [1, -1], "data": PIXELS}),
     "1 labels": pickle.dumps({"labels": [1], "data": PIXELS}),
     "array of uint8": pickle.dumps({"labels": [1, 2], "data": PIXELS.astype(np.int8)}),
     "not a pickle of a dict": b"\x80\x02]r\xff\xff\xff\x7f" + b"\x85" * 20_000 + b".",
@@ -355,3 +391,140 @@ def test_a_course_script_reads_mnist_under_the_alias(tmp_path):
         "torchvision.models",
     ]
     assert Image.open(tmp_path / "digits.png").size == (20, 7)
+
+
+# Subclasses, each written once and run on torchvision's classes and on ours
+
+
+@pytest.fixture
+def real(torch):
+    return pytest.importorskip("torchvision").datasets
+
+
+def some_classes(datasets, root):
+    class Some(datasets.ImageFolder):
+        def find_classes(self, directory):
+            classes, _ = super().find_classes(directory)
+            return classes[:0:-1], {name: int(name) for name in classes[1:]}
+
+        def extra_repr(self):
+            return "Some\nclasses"
+
+    return Some(root / "images", target_transform=hex)
+
+
+def every_other_file(datasets, root):
+    class Half(datasets.DatasetFolder):
+        @staticmethod
+        def make_dataset(directory, class_to_idx, **options):
+            return datasets.folder.make_dataset(directory, class_to_idx, **options)[::2]
+
+    return Half(str(root / "images"), datasets.folder.pil_loader, (".png",))
+
+
+def from_the_base(datasets, root):
+    class Pairs(datasets.vision.VisionDataset):
+        def __init__(self):
+            super().__init__(None, divmod)
+            self.classes, self.class_to_idx, self.targets = ["a"], {"a": 7}, [2, 3]
+
+        def __len__(self):
+            return 2
+
+        def __getitem__(self, index):
+            return self.transforms(7, self.targets[index])
+
+    return Pairs()
+
+
+def mnist_elsewhere(datasets, root):
+    class Letters(datasets.MNIST):
+        mirrors, resources = MNIST.mirrors, MNIST.resources  # the server of these tests
+        classes = tuple("abcdefghij")
+        raw_folder = property(lambda self: str(root / datasets.__name__))
+
+        def _load_data(self):
+            images, labels = super()._load_data()
+            again = datasets.mnist.read_label_file(f"{self.raw_folder}/train-labels-idx1-ubyte")
+            return images[labels == 1], again[labels == 1]
+
+    return Letters(root, download=True, target_transform=hex)
+
+
+def mnist_from_memory(datasets, root):
+    class Made(datasets.FashionMNIST):
+        def download(self):
+            write(Path(self.raw_folder), IDX_FILES)
+
+    data = Made(root, train=False, download=True)
+    data.data, data.targets, data.transform = data.data[1:], data.targets[1:], np.flipud
+    return data
+
+
+def cifar_of_other_files(datasets, root):
+    files = {
+        "all": pickle.dumps({"data": PIXELS, "fine_labels": [11, 0]}),
+        "names": pickle.dumps({"fine_label_names": list("abcdefghijkl")}),
+    }
+    write(root / "mine", files)
+    md5 = {name: hashlib.md5(data).hexdigest() for name, data in files.items()}
+
+    class Mine(datasets.CIFAR100):
+        base_folder, url = "mine", CIFAR10.url
+        train_list = test_list = [["all", md5["all"]]] * 2
+        meta = datasets.CIFAR100.meta | {"filename": "names", "md5": md5["names"]}
+
+    return Mine(root, download=True)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        some_classes,
+        every_other_file,
+        from_the_base,
+        mnist_elsewhere,
+        mnist_from_memory,
+        cifar_of_other_files,
+    ],
+)
+def test_a_subclass_acts_as_on_torchvision(tmp_path, real, make):
+    write(tmp_path, {f"images/{n}/{m}.png": png(n + m) for n in (1, 2, 10) for m in range(3)})
+
+    def facts(data):
+        pairs = [(np.array(image).tolist(), label) for image, label in data]
+        targets = list(map(int, data.targets))
+        return repr(data), data.root, data.classes, data.class_to_idx, targets, pairs
+
+    assert facts(make(datasets, tmp_path)) == facts(make(real, tmp_path))
+
+
+@pytest.mark.parametrize("name", datasets.__all__)
+def test_signatures_and_class_attributes_are_torchvisions(real, monkeypatch, name):
+    monkeypatch.undo()  # to see the real addresses; nothing here opens them
+    ours, theirs = getattr(datasets, name), getattr(real, name)
+    assert parameters(ours.__init__) == parameters(theirs.__init__)
+    public = {key for key in dir(theirs) if not key.startswith("_")}
+    assert public - set(dir(ours)) <= {"training_file", "test_file"}
+    for key in public & set(dir(ours)):
+        if isinstance(getattr(theirs, key), str | list | dict):
+            assert getattr(ours, key) == getattr(theirs, key)
+
+
+def test_helpers_for_subclasses_answer_as_torchvisions(tmp_path, real):
+    write(tmp_path, {"a/x.PNG": b"x", "b/y.txt": b""})
+
+    def answers(datasets):
+        folder, md5 = datasets.folder, hashlib.md5(b"x").hexdigest()
+        for options in ({}, {"class_to_idx": {}}, {"extensions": "", "is_valid_file": bool}):
+            with pytest.raises(ValueError):
+                folder.make_dataset(tmp_path, **options)
+        with pytest.raises(ValueError):
+            datasets.VisionDataset(transforms=max, transform=abs)
+        checks = [("a/x.PNG", md5), ("b/y.txt", md5), ("b/y.txt", None), ("c", None)]
+        return (
+            folder.make_dataset(tmp_path, is_valid_file=folder.is_image_file, allow_empty=True),
+            [datasets.utils.check_integrity(tmp_path / name, md5) for name, md5 in checks],
+        )
+
+    assert answers(datasets) == answers(real)

@@ -2,13 +2,21 @@
 
 from typing import TYPE_CHECKING
 
-from tinygrad_edu.compat.vision.datasets.base import VisionDataset
-from tinygrad_edu.compat.vision.datasets.cifar import CIFAR10
-from tinygrad_edu.compat.vision.datasets.folder import ImageFolder
+from tinygrad_edu.compat.vision.datasets.cifar import CIFAR10, CIFAR100
+from tinygrad_edu.compat.vision.datasets.folder import DatasetFolder, ImageFolder
 from tinygrad_edu.compat.vision.datasets.mnist import MNIST, FashionMNIST
+from tinygrad_edu.compat.vision.datasets.vision import VisionDataset
 from tinygrad_edu.core.messages.missing import no_such_name
 
-__all__ = ["CIFAR10", "MNIST", "FashionMNIST", "ImageFolder", "VisionDataset"]
+__all__ = [
+    "CIFAR10",
+    "CIFAR100",
+    "MNIST",
+    "DatasetFolder",
+    "FashionMNIST",
+    "ImageFolder",
+    "VisionDataset",
+]
 
 if not TYPE_CHECKING:
 

@@ -9,22 +9,22 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from tinygrad_edu.compat.vision.datasets.base import (
+from tinygrad_edu.compat.vision.datasets.pickles import array_of_bytes, read_pickle
+from tinygrad_edu.compat.vision.datasets.utils import (
     BAD_GZIP,
     MAX_FILE_BYTES,
     Root,
-    Transform,
-    VisionDataset,
+    is_readable,
+    not_found,
+    obtain,
     read_at_most,
     unreadable,
+    where_to_put,
 )
-from tinygrad_edu.compat.vision.datasets.download import obtain
-from tinygrad_edu.compat.vision.datasets.pickles import array_of_bytes, read_pickle
+from tinygrad_edu.compat.vision.datasets.vision import Transform, VisionDataset
 from tinygrad_edu.core.base import Array
 from tinygrad_edu.serialization.atomic import replacing
 
-_TRAIN_BATCHES = [f"data_batch_{number}" for number in range(1, 6)]
-_MEMBERS = [*_TRAIN_BATCHES, "test_batch", "batches.meta"]
 _BAD_ARCHIVE = (*BAD_GZIP, tarfile.TarError, ValueError, OverflowError, RecursionError)
 
 
@@ -39,7 +39,16 @@ class CIFAR10(VisionDataset):
     filename = "cifar-10-python.tar.gz"
     url = f"https://www.cs.toronto.edu/~kriz/{filename}"
     tgz_md5 = "c58f30108f718f92721af3b95e74349a"
-    classes = [  # noqa: RUF012
+    train_list = [
+        ["data_batch_1", "c99cafc152244af753f735de768cd75f"],
+        ["data_batch_2", "d4bba439e000b95fd0a9bffe97cbabec"],
+        ["data_batch_3", "54ebc095f3ab1f0389bbae665268c751"],
+        ["data_batch_4", "634d18415352ddfa80567beed471001a"],
+        ["data_batch_5", "482c414d41f54cd18b22e5b47cb7c3cb"],
+    ]
+    test_list = [["test_batch", "40351d587109b95175f43aff81a1287e"]]
+    meta = dict(filename="batches.meta", key="label_names", md5="5ff9c542aee3614f3951f8cda6e48888")
+    classes = [
         *("airplane", "automobile", "bird", "cat", "deer"),
         *("dog", "frog", "horse", "ship", "truck"),
     ]
@@ -52,18 +61,51 @@ class CIFAR10(VisionDataset):
         target_transform: Transform = None,
         download: bool = False,
     ) -> None:
-        super().__init__(root, transform, target_transform)
+        super().__init__(root, transform=transform, target_transform=target_transform)
         self.train = train
-        folder, archive = Path(self.root, self.base_folder), Path(self.root, self.filename)
-        paths = [folder / name for name in (_TRAIN_BATCHES if train else ["test_batch"])]
+        if download:
+            self.download()
+        paths = [self._path(name) for name, _ in (self.train_list if train else self.test_list)]
         if not all(map(Path.exists, paths)):
-            if not archive.exists():
-                mirror = self.url.removesuffix(self.filename)
-                obtain({self.filename: self.tgz_md5}, archive.parent, [mirror], download)
-            _extract(archive, folder)
+            if not Path(self.root, self.filename).exists():
+                raise not_found(where_to_put([self.filename], Path(self.root), [self.url]))
+            self._extract(Path(self.root, self.filename))
         batches = [read_batch(path) for path in paths]
         self.data = np.concatenate([images for images, _ in batches]).transpose(0, 2, 3, 1)
         self.targets = [label for _, labels in batches for label in labels]
+        self._load_meta()
+
+    def download(self) -> None:
+        """Unpack the archive if a batch is missing or cut short, and first fetch it if it is."""
+        archive = Path(self.root, self.filename)
+        if not self._check_integrity() and not is_readable(self._extract, archive):
+            advice = where_to_put([self.filename], archive.parent, [self.url])
+            obtain([self.url], archive, self.tgz_md5, advice)
+            self._extract(archive)
+
+    def _check_integrity(self) -> bool:
+        paths = [self._path(name) for name, _ in self.train_list + self.test_list]
+        paths += filter(Path.exists, [self._path(self.meta["filename"])])
+        return all(is_readable(_read_dict, path) for path in paths)
+
+    def _load_meta(self) -> None:
+        path, key = self._path(self.meta["filename"]), self.meta["key"]
+        # The batches alone will do, as long as the classes are CIFAR-10's.
+        if path.exists() or self.meta != CIFAR10.meta:
+            names = _read_dict(path).get(key)
+            if type(names) is not list:
+                raise unreadable(path, f"it has no list of `{key}`")
+            self.classes = list(map(_as_text, names))
+
+    def _path(self, name: str) -> Path:
+        return Path(self.root, self.base_folder, name)
+
+    def _extract(self, archive: Path) -> None:
+        names = [name for name, _ in self.train_list + self.test_list]
+        _extract(archive, self.base_folder, [*names, self.meta["filename"]])
+
+    def extra_repr(self) -> str:
+        return f"Split: {'Train' if self.train else 'Test'}"
 
     def __len__(self) -> int:
         return len(self.data)
@@ -72,25 +114,49 @@ class CIFAR10(VisionDataset):
         return self._transformed(Image.fromarray(self.data[index]), self.targets[index])
 
 
+class CIFAR100(CIFAR10):
+    """The same kind of photographs in 100 classes. The files live in ``root/cifar-100-python``."""
+
+    base_folder = "cifar-100-python"
+    filename = "cifar-100-python.tar.gz"
+    url = f"https://www.cs.toronto.edu/~kriz/{filename}"
+    tgz_md5 = "eb9058c3a382ffc7106e4002c42a8d85"
+    train_list = [["train", "16019d7e3df5f24257cddd939b257f8d"]]
+    test_list = [["test", "f0ef6b0ae62326f3e7ffdfab6717acfc"]]
+    meta = dict(filename="meta", key="fine_label_names", md5="7973b15100ade9c7d40fb424638fde48")
+
+
 def read_batch(path: Path) -> tuple[Array, list[int]]:
     """The images, of shape (N, 3, 32, 32), and the labels in one file."""
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise unreadable(path, f"it is larger than the limit of {MAX_FILE_BYTES:,} bytes")
+    batch = _read_dict(path)
+    images, labels = batch.get("data"), batch.get("labels", batch.get("fine_labels"))
     try:
-        batch = read_pickle(path.read_bytes())
-        images, labels = array_of_bytes(batch["data"]), batch["labels"]
-        if type(labels) is not list or not all(type(n) is int and 0 <= n < 10 for n in labels):
-            raise ValueError("its labels are not a list of numbers from 0 to 9")
-        if images.shape != (len(labels), 3 * 32 * 32):
-            raise ValueError(f"it has {len(labels)} labels, and images of shape {images.shape}")
-    except ValueError as error:
-        raise unreadable(path, f"{error!s:.200}") from None
-    except TypeError, LookupError, AttributeError, OverflowError:
-        raise unreadable(path, "it is not a pickle of a dict with `data` and `labels`") from None
+        images = array_of_bytes(images)
+    except ValueError, TypeError, OverflowError:
+        raise unreadable(path, "its images are not a NumPy array of uint8") from None
+    if type(labels) is not list or not all(type(n) is int and n >= 0 for n in labels):
+        raise unreadable(path, "its labels are not a list of numbers from 0 up")
+    if images.shape != (len(labels), 3 * 32 * 32):
+        raise unreadable(path, f"it has {len(labels)} labels, and images of shape {images.shape}")
     return images.reshape(-1, 3, 32, 32), labels
 
 
-def _extract(archive: Path, folder: Path) -> None:
+def _read_dict(path: Path) -> dict[Any, Any]:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise unreadable(path, f"it is larger than the limit of {MAX_FILE_BYTES:,} bytes")
+    try:
+        return {_as_text(key): value for key, value in read_pickle(path.read_bytes()).items()}
+    except ValueError as error:
+        raise unreadable(path, f"{error!s:.200}") from None
+    except TypeError, LookupError, AttributeError, OverflowError:
+        raise unreadable(path, "it is not a pickle of a dict") from None
+
+
+def _as_text(name: Any) -> Any:
+    return name.decode("latin-1") if isinstance(name, bytes) else name
+
+
+def _extract(archive: Path, folder: str, names: list[str]) -> None:
     """Copy out the files that we know by name. No path in the archive decides where one goes."""
     try:
         # Unpacked as a whole first: tarfile would ask a stream for any size that a header claims.
@@ -99,12 +165,12 @@ def _extract(archive: Path, folder: Path) -> None:
         if len(data) > MAX_FILE_BYTES:
             raise ValueError(f"it unpacks past the limit of {MAX_FILE_BYTES:,} bytes")
         with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as tar:
-            members = {name: tar.getmember(f"{folder.name}/{name}") for name in _MEMBERS}
+            members = {name: tar.getmember(f"{folder}/{name}") for name in names}
     except KeyError as error:
         raise unreadable(archive, error.args[0]) from None
     except _BAD_ARCHIVE as error:
         raise unreadable(archive, error) from None
-    folder.mkdir(exist_ok=True)
+    (archive.parent / folder).mkdir(parents=True, exist_ok=True)
     for name, member in members.items():
-        with replacing(folder / name) as file:
+        with replacing(archive.parent / folder / name) as file:
             file.write(data[member.offset_data : member.offset_data + member.size])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tinygrad_edu.compat.vision.datasets.base import (
+from tinygrad_edu.compat.vision.datasets.utils import (
     BAD_GZIP,
     MAX_FILE_BYTES,
     read_at_most,
