@@ -27,6 +27,7 @@ COMPLETIONS = {
     "tg.nn.functional.": {"cross_entropy"},
     "tg.optim.": {"Adam", "lr_scheduler"},
     "tg.nn.functional.softmax(tg.ones(1) * 2).sum().": {"backward", "grad", "view", "add_"},
+    "tg.ones(1).logit().": {"backward"},  # jedi cannot see through a decorator's ParamSpec
     "tg.Trainer(": {"patience=", "max_epochs="},
     "tg.Trainer().": {"fit", "predict", "patience"},
     "tg.Trainer().fit().": {"val_loss", "plot"},

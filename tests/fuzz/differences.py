@@ -188,8 +188,6 @@ def cannot_go_on(run):
         return TIES  # past 16 elements, its sort is not stable
     if "copysign" in run.program and run.has_gradient_line and (abs(array_of(result)) > 1e6).any():
         return THEIR_GRADIENT  # its second derivative is a - a, where a large a swallows the rest
-    if re.search(r"clamp_?\(v\d+, v", line) and (given[1] == given[2]).any():
-        return THEIR_GRADIENT  # where the limits are equal, it gives neither the gradient
     if re.search(r"logical_\w+_\(", line) and any(x.requires_grad for x in (result, *others)):
         return THEIR_GRADIENT  # it does not record the write
     if re.search("atan2|addc", line) and result.requires_grad and has_unsigned_operand(run):

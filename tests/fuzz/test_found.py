@@ -73,10 +73,3 @@ def test_agrees_with_no_difference_excused(torch, lines):
 
 def test_trapezoid_does_not_wrap_round():
     assert tg.trapezoid(tg.tensor([1, 255], dtype=tg.uint8)).item() == 128
-
-
-def test_equal_limits_share_the_gradient_of_clamp():
-    """PyTorch gives 0 for the first element, although the result is the limit."""
-    limit = tg.tensor([1.0, 1.0], requires_grad=True)
-    tg.tensor([0.0, 2.0]).clamp(limit, limit).sum().backward()
-    assert limit.grad.tolist() == [1, 1]

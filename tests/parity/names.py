@@ -47,6 +47,8 @@ def parameters(function):
         found = inspect.signature(function).parameters.values()
     except TypeError, ValueError:
         return None
+    if any(p.name == "object" and p.kind is p.POSITIONAL_ONLY for p in found):
+        return None  # Python makes up this name for the only argument of such a function
     if any(p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD) for p in found):
         return None
     plain = (bool, int, float, str, tuple, type(None))

@@ -18,8 +18,11 @@ import numpy as np
 class Raises(NamedTuple):
     """A snippet that must fail on both sides, with this type of exception."""
 
-    error: type[Exception]
+    error: type[Exception] | tuple[type[Exception], ...]
     source: str
+
+
+NO_GPU = AssertionError, RuntimeError  # from PyTorch's CPU build, and from its CUDA build
 
 
 def load_table():

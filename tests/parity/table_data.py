@@ -6,6 +6,7 @@ _SET_UP = """
 D = torch.utils.data
 pairs = D.TensorDataset(torch.arange(14.0).reshape(7, 2), torch.arange(7))
 seeded = torch.Generator().manual_seed(5)
+forked = {"multiprocessing_context": "fork"}  # other workers cannot import a snippet's classes
 
 class Noisy(D.Dataset):
     def __len__(self):
@@ -115,8 +116,9 @@ _TABLE = {
             "D.DataLoader(pairs, 3, shuffle=True, collate_fn=lambda batch: batch[::-1])",
             "D.DataLoader(pairs, batch_sampler=[[0, 3], [6]])",
             "D.DataLoader(Noisy(), None, shuffle=True)",
-            "D.DataLoader(Noisy(), 1, shuffle=True, num_workers=2)",
-            "D.DataLoader(Noisy(), 2, shuffle=True, num_workers=1, persistent_workers=True)",
+            "D.DataLoader(Noisy(), 1, shuffle=True, num_workers=2, **forked)",
+            "D.DataLoader(Noisy(), 2, shuffle=True, num_workers=1, persistent_workers=True, "
+            "**forked)",
             "D.DataLoader(list(zip(np.eye(3), [0.5, 1.5, 2.5])), 2, shuffle=True)",
             "D.DataLoader(torch.eye(3), 2, shuffle=True)",
         ),

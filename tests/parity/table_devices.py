@@ -2,7 +2,7 @@
 
 import pickle
 
-from tests.parity.table import Raises
+from tests.parity.table import NO_GPU, Raises
 
 _SAVED = "import io; file = io.BytesIO(); torch.save({}, file); file.seek(0); "
 
@@ -30,13 +30,10 @@ _NEED_A_GPU = [
     "get_device_properties",
     "synchronize",
 ]
-_QUESTIONS = [
-    "cuda.is_built",
-    "cudnn.is_available",
-    "cudnn.version",
-    "mps.is_available",
-    "mps.is_built",
-]
+_QUESTIONS = ["mps.is_available", "mps.is_built"]
+# We answer as PyTorch's CPU build does. Its CUDA build has these libraries even with no GPU.
+_CPU_BUILDS_ANSWERS = {"cuda.is_built": False, "cudnn.is_available": False, "cudnn.version": None}
+_HAS_CUDA = "torch.__name__ == 'torch' and torch.version.cuda is not None"
 _SWITCHES = [
     "cuda.matmul.allow_tf32",
     "cudnn.allow_tf32",
@@ -47,12 +44,16 @@ _SWITCHES = [
 
 TABLE = {
     **{f"cuda.{name}": [f"torch.cuda.{name}()"] for name in _ANSWER},
-    **{f"cuda.{name}": [Raises(AssertionError, f"torch.cuda.{name}()")] for name in _NEED_A_GPU},
+    **{f"cuda.{name}": [Raises(NO_GPU, f"torch.cuda.{name}()")] for name in _NEED_A_GPU},
     "cuda.manual_seed": ["torch.cuda.manual_seed(5), torch.rand(2)"],
     "cuda.manual_seed_all": ["torch.cuda.manual_seed_all(5), torch.rand(2)"],
     "cuda.set_device": ["torch.cuda.set_device(-1)"],
     "cuda.set_rng_state_all": ["torch.cuda.set_rng_state_all(torch.cuda.get_rng_state_all())"],
     **{f"backends.{name}": [f"torch.backends.{name}()"] for name in _QUESTIONS},
+    **{
+        f"backends.{name}": [f"(torch.backends.{name}() is {answer}) != ({_HAS_CUDA})"]
+        for name, answer in _CPU_BUILDS_ANSWERS.items()
+    },
     **{
         f"backends.{name}": [
             f"""

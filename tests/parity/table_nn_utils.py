@@ -64,7 +64,11 @@ TABLE |= {
     "nn.utils.clip_grad_value_": [
         GRADS + "nn.utils.clip_grad_value_(net.parameters(), 2), net.weight.grad"
     ],
-    "nn.utils.get_total_norm": ["nn.utils.get_total_norm([x(2, 3), x(4)], 3)"],
+    "nn.utils.get_total_norm": [
+        "nn.utils.get_total_norm([x(2, 3), x(4)], 3)",
+        "nn.utils.get_total_norm([x(2, 3), x(4)], dtype=torch.float64)",
+        "nn.utils.get_total_norm([], dtype=torch.float64)",
+    ],
     "nn.utils.parameters_to_vector": ["nn.utils.parameters_to_vector([x(2, 3), x(), x(2)])"],
     "nn.utils.vector_to_parameters": [
         GRADS + "nn.utils.vector_to_parameters(torch.arange(16.0), net.parameters()), net",

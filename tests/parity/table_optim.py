@@ -77,7 +77,8 @@ TABLE = {
 opt = optim.LBFGS([w, b, unused], {given})
 opt.step(closure), opt.step(closure).item(), w.detach(), repr(opt), opt.state[w]["func_evals"]
 """.replace("opt.step(closure),", "opt.step(closure).detach(),")
-            for given in ("lr=0.1, max_iter=3", "max_iter=2, line_search_fn='strong_wolfe'")
+            for search in ("lr=0.1, max_iter=3", "max_iter=2, line_search_fn='strong_wolfe'")
+            for given in (search, f"{search}, maximize=True")
         ),
         Raises(TypeError, "optim.LBFGS([torch.ones(1)]).step()"),
         Raises(ValueError, "optim.LBFGS([{'params': [torch.ones(1)]} for _ in range(2)])"),

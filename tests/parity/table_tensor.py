@@ -1,7 +1,7 @@
 """What a tensor is: its dtype, its place in the graph, and its dealings with Python and NumPy."""
 
 from tests.parity.forms import forms, merged
-from tests.parity.table import Raises
+from tests.parity.table import NO_GPU, Raises
 
 DTYPES = (
     "bool uint8 int8 int16 int32 int64 float16 float32 float64 short int long half float double"
@@ -38,7 +38,7 @@ TABLE = merged(
         "x(2), 'cpu', torch.int64",
         "x(2), ints(2)",
         "x(2), device=torch.device('cpu'), non_blocking=True, copy=True",
-        Raises(AssertionError, "x(2), 'cuda'"),
+        Raises(NO_GPU, "x(2), 'cuda'"),
     ),
     {
         "Tensor": [
@@ -102,7 +102,7 @@ TABLE = merged(
     },
     forms("cpu tolist detach", "x(2, 3)", "ints(3)"),
     forms("stride", "x(2, 3).T", "x(2, 3), 0", "x(3).expand(2, 3)"),
-    forms("cuda", Raises(AssertionError, "x(2)")),
+    forms("cuda", Raises(NO_GPU, "x(2)")),
     forms("is_tensor", "x(2)", "np.ones(2)"),
     forms(
         "type",

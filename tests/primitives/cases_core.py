@@ -67,8 +67,9 @@ def masked(count):
 
 case(comparison.where, masked(2), named("where"))
 case(comparison.keep, lambda d: masked(1)(d)[::-1], lambda torch, x, mask: torch.where(mask, x, 0))
+case(comparison.clamp, lambda d: [d.floats(), -0.5, 0.7], named("clamp"))
 case(
-    comparison.clamp,
+    comparison.clamp_between,
     lambda d: [d.floats(shape) for shape in d.broadcastable(3)],
     lambda torch, *args: torch.clamp(*torch.broadcast_tensors(*args)),
 )

@@ -136,13 +136,15 @@ def test_a_dtype_that_we_lack_is_named(torch, dtype):
 
 
 @pytest.mark.parametrize("zipped", [True, False])
-def test_the_line_in_the_error_converts_a_file_of_torch_save(torch, tmp_path, zipped):
+def test_the_line_in_the_error_converts_a_file_of_torch_save(torch, tmp_path, monkeypatch, zipped):
     model = torch.nn.Linear(2, 3)
     theirs = {"epoch": 4, "model": model.state_dict(), "shape": model.bias.shape, "b": model.bias}
     path = tmp_path / "it's $mine.pt"
     torch.save(theirs, path, _use_new_zipfile_serialization=zipped)
     with pytest.raises(RuntimeError, match=r"PyTorch's own `torch\.save`") as caught:
         tg.load(path)
+    if not zipped:  # PyTorch reads its old format only from a file that it is told to trust.
+        monkeypatch.setenv("TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD", "1")
     exec(str(caught.value).splitlines()[-1].strip(), {})
     ours = tg.load(f"{path}.safetensors")
     assert ours["model"]["weight"].tolist() == model.weight.tolist()

@@ -87,7 +87,7 @@ def gradgradcheck(
         outputs = _tracked(as_list(func(*args)))
     upstream = as_list(grad_outputs) or [wrap(_uneven(y)).requires_grad_() for y in outputs]
 
-    def first_derivatives(*both: Any) -> Sequence[Tensor]:
+    def first_derivatives(*both: Any) -> Any:
         given = both[: len(args)]
         ys = _tracked(as_list(func(*given)))
         xs = _tracked(given)

@@ -1,6 +1,7 @@
 """Gradients as return values, instead of in `.grad`."""
 
 import warnings
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,15 @@ from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.autograd.anomaly import is_detecting
 from tinygrad_edu.core.backward import run_backward, seed
 from tinygrad_edu.core.base import wrap
-from tinygrad_edu.operations.gradients import Gradients, Tensors, as_list, backward_from, targets_of
+from tinygrad_edu.operations.gradients import (
+    Gradients,
+    Inputs,
+    Tensors,
+    as_list,
+    backward_from,
+    cannot_disallow_accumulation,
+    targets_of,
+)
 from tinygrad_edu.operations.making.creation import zeros_like
 
 
@@ -19,9 +28,13 @@ def backward(
     retain_graph: bool | None = None,
     create_graph: bool = False,
     grad_variables: Gradients = None,
-    inputs: Tensors | None = None,
+    inputs: Inputs | None = None,
+    *,
+    disallow_implicit_grad_accumulation: bool = False,
 ) -> None:
     """`Tensor.backward`, from several tensors at once. `grad_variables` is an old spelling."""
+    if disallow_implicit_grad_accumulation:
+        raise cannot_disallow_accumulation()
     if grad_tensors is not None and grad_variables is not None:
         raise RuntimeError("grad_variables is the old name of grad_tensors. Give only one.")
     upstream = grad_variables if grad_tensors is None else grad_tensors
@@ -30,7 +43,7 @@ def backward(
 
 def grad(
     outputs: Tensors,
-    inputs: Tensors,
+    inputs: Inputs,
     grad_outputs: Gradients = None,
     retain_graph: bool | None = None,
     create_graph: bool = False,
@@ -38,17 +51,21 @@ def grad(
     allow_unused: bool | None = None,
     is_grads_batched: bool = False,
     materialize_grads: bool = False,
-) -> tuple[Tensor, ...]:
-    """The gradient of `outputs` by each of `inputs`. No `.grad` changes.
+    *,
+    disallow_implicit_grad_accumulation: bool = False,
+) -> Any:
+    """The gradient of `outputs` by each of `inputs`: a tuple, or a dict for a dict.
 
-    With `create_graph`, the results can be differentiated again. An input that took no part is an
-    error, unless `allow_unused` asks for None or `materialize_grads` for zeros.
+    No `.grad` changes. With `create_graph`, the results can be differentiated again. An input that
+    took no part is an error, unless `allow_unused` asks for None or `materialize_grads` for zeros.
 
     >>> x = tg.tensor(2.0, requires_grad=True)
     >>> (slope,) = tg.autograd.grad(x**3, x, create_graph=True)
     >>> slope.item(), tg.autograd.grad(slope, x)
     (12.0, (tensor(12.),))
     """
+    if disallow_implicit_grad_accumulation:
+        raise cannot_disallow_accumulation()
     if is_grads_batched or not only_inputs:
         raise NotImplementedError("is_grads_batched and only_inputs=False are not supported.")
     if materialize_grads and allow_unused is False:
@@ -75,7 +92,9 @@ def grad(
             )
     if is_detecting() and any(part is not None and part.isnan().any() for part in results):
         raise RuntimeError("grad returned nan values. Call backward() to have their source named.")
-    return tuple(results)
+    return (
+        dict(zip(inputs, results, strict=True)) if isinstance(inputs, Mapping) else tuple(results)
+    )
 
 
 class _AnyTensor(type):

@@ -1,7 +1,7 @@
 """A tensor's dealings with the graph: starting a backward pass, and asking for gradients."""
 
 import weakref
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from tinygrad_edu.core.apply import apply
@@ -15,13 +15,23 @@ from tinygrad_edu.core.observers.provenance import user_place
 from tinygrad_edu.core.recording.hooks import RemovableHandle
 
 type Tensors = Tensor | Sequence[Tensor]
+type Inputs = Tensors | Mapping[str, Tensor]
 type Gradients = Tensor | Sequence[Tensor | None] | None
 
 
 def as_list(tensors: Any, count_if_none: int = 0) -> list[Any]:
     if tensors is None:
         return [None] * count_if_none
+    if isinstance(tensors, Mapping):
+        return list(tensors.values())
     return [tensors] if isinstance(tensors, TensorBase) else list(tensors)
+
+
+def cannot_disallow_accumulation() -> NotImplementedError:
+    return NotImplementedError(
+        "disallow_implicit_grad_accumulation=True is not supported: many operations here are built "
+        "from simpler ones that use an input twice. To see where gradients add up, use `Backprop`."
+    )
 
 
 def targets_of(inputs: Sequence[Tensor]) -> list[Source]:
@@ -38,7 +48,7 @@ def backward_from(
     grad_tensors: Gradients = None,
     retain_graph: bool | None = None,
     create_graph: bool = False,
-    inputs: Tensors | None = None,
+    inputs: Inputs | None = None,
 ) -> None:
     """`Tensor.backward`, from several tensors at once."""
     outputs = as_list(tensors)
@@ -50,7 +60,7 @@ def _backward(
     gradients: list[Tensor | None],
     retain_graph: bool | None,
     create_graph: bool,
-    inputs: Tensors | None,
+    inputs: Inputs | None,
 ) -> None:
     chosen = [] if inputs is None else list(dict.fromkeys(as_list(inputs)))  # each only once
     targets = None if inputs is None else targets_of(chosen)
@@ -76,7 +86,9 @@ def backward(
     gradient: Tensor | None = None,
     retain_graph: bool | None = None,
     create_graph: bool = False,
-    inputs: Tensors | None = None,
+    inputs: Inputs | None = None,
+    *,
+    disallow_implicit_grad_accumulation: bool = False,
 ) -> None:
     """Add this tensor's derivative by each leaf that it was computed from to that leaf's `.grad`.
 
@@ -85,12 +97,15 @@ def backward(
         retain_graph: keep the saved values, so that backward can run again.
         create_graph: record the backward pass too, so that gradients can be differentiated.
         inputs: fill in `.grad` for these tensors only.
+        disallow_implicit_grad_accumulation: PyTorch's option, which must stay False here.
 
     >>> x = tg.tensor(3.0, requires_grad=True)
     >>> (x * x).backward()
     >>> x.grad
     tensor(6.)
     """
+    if disallow_implicit_grad_accumulation:
+        raise cannot_disallow_accumulation()
     _backward([self], [gradient], retain_graph, create_graph, inputs)
 
 

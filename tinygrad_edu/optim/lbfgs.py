@@ -39,6 +39,8 @@ class LBFGS(Optimizer):
         tolerance_change: float = 1e-9,
         history_size: int = 100,
         line_search_fn: str | None = None,
+        *,
+        maximize: bool = False,
     ) -> None:
         require_not_negative(lr=lr)
         settings = dict(
@@ -49,6 +51,7 @@ class LBFGS(Optimizer):
             tolerance_change=tolerance_change,
             history_size=history_size,
             line_search_fn=line_search_fn,
+            maximize=maximize,
         )
         super().__init__(params, settings)
         if len(self.param_groups) != 1:
@@ -69,12 +72,18 @@ class LBFGS(Optimizer):
             state.update(func_evals=0, n_iter=0, old_dirs=[], old_stps=[], ro=[], H_diag=1)
         budget = state["func_evals"] + settings["max_eval"]
 
-        def evaluate() -> tuple[Any, Tensor]:
-            state["func_evals"] += 1
-            return enable_grad()(closure)(), self._flat_grad()
+        sign = -1 if settings.get("maximize") else 1  # an older state_dict lacks this setting
+        first_loss = None
 
-        first_loss, grad = evaluate()
-        loss, tolerance = float(first_loss), settings["tolerance_change"]
+        def evaluate() -> tuple[float, Tensor]:
+            nonlocal first_loss
+            state["func_evals"] += 1
+            loss = enable_grad()(closure)()
+            first_loss = loss if first_loss is None else first_loss
+            return sign * float(loss), sign * self._flat_grad()
+
+        loss, grad = evaluate()
+        tolerance = settings["tolerance_change"]
         for moves_left in reversed(range(settings["max_iter"])):
             if _largest(grad) <= settings["tolerance_grad"]:
                 break
@@ -88,8 +97,7 @@ class LBFGS(Optimizer):
             self._move(t * direction)
             state["t"] = t
             if moves_left and not settings["line_search_fn"]:
-                new_loss, grad = evaluate()
-                loss = float(new_loss)
+                loss, grad = evaluate()
             has_stalled = _largest(t * direction) <= tolerance or abs(loss - start.loss) < tolerance
             if has_stalled or state["func_evals"] >= budget:
                 break
@@ -110,7 +118,7 @@ class LBFGS(Optimizer):
 
     def _search(
         self,
-        evaluate: Callable[[], tuple[Any, Tensor]],
+        evaluate: Callable[[], tuple[float, Tensor]],
         start: Probe,
         direction: Tensor,
         t: float,
@@ -121,7 +129,7 @@ class LBFGS(Optimizer):
         def probe(t: float) -> Probe:
             self._move(t * direction)
             loss, grad = evaluate()
-            found = Probe(t, float(loss), float(grad.dot(direction)), grad)
+            found = Probe(t, loss, float(grad.dot(direction)), grad)
             for param, value in origin:
                 param.copy_(value)
             return found

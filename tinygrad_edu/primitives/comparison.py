@@ -100,24 +100,38 @@ def _(grad: Value, a: Value, b: Value) -> Value:
 
 
 @primitive(promote=common, elementwise=True)
-def clamp(x: Array, low: Array, high: Array) -> Value:
-    """It does not open into `maximum` and `minimum`, which would halve the slope at a limit."""
+def clamp(x: Array, low: float, high: float) -> Value:
+    """It does not open into `maximum` and `minimum`, which would pass half the slope at a limit."""
     return np.minimum(np.maximum(x, low), high)
 
 
-@clamp.rule("x", formula="{grad} · [{low} ≤ {x} ≤ {high}]")
+@clamp.rule("x", formula="{grad} · [{low} < {x} < {high}]")
+def _(grad: Value, x: Value, low: float, high: float) -> Value:
+    return keep(grad, (x > low) & (x < high))
+
+
+@primitive(promote=common, elementwise=True)
+def clamp_between(x: Array, low: Array, high: Array) -> Value:
+    """`clamp` with tensors as limits. An element that is on a limit shares the gradient with it."""
+    return np.minimum(np.maximum(x, low), high)
+
+
+@clamp_between.rule("x", formula="{grad} · [{low} < {x} < {high}], and half at a tie")
 def _(grad: Value, x: Value, low: Value, high: Value) -> Value:
-    return keep(grad, (x >= low) & (x <= high))
+    tie = ((x == low) | (x == high)) & (low < high)
+    return keep(where(tie, grad / 2, grad), ~((x < low) | (x > high)))
 
 
-@clamp.rule("low", formula="{grad} · [{x} < {low}]")
+@clamp_between.rule("low", formula="{grad} · [{x} < {low}], and half at a tie")
 def _(grad: Value, x: Value, low: Value, high: Value) -> Value:
-    return keep(grad, (x < low) & (low <= high))
+    tie = (x == low) & (low < high)
+    return keep(where(tie, grad / 2, grad), tie | ((x < low) & (low <= high)))
 
 
-@clamp.rule("high", formula="{grad} · [{x} > {high}]")
+@clamp_between.rule("high", formula="{grad} · [{x} > {high}], and half at a tie")
 def _(grad: Value, x: Value, low: Value, high: Value) -> Value:
-    return keep(grad, (x > high) | (high < low))
+    tie = (x == high) & (low < high)
+    return keep(where(tie, grad / 2, grad), tie | (x > high) | (high < low))
 
 
 @primitive()

@@ -23,6 +23,7 @@ ELEMENTWISE = {
     "maximum": "larger({0}, {1})",
     "minimum": "smaller({0}, {1})",
     "clamp": "smaller(larger({0}, {1}), {2})",
+    "clamp_between": "smaller(larger({0}, {1}), {2})",
     "cast": "{0}",
     "clone": "{0}",
     "sqrt": "math.sqrt({0})",

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
 from types import CodeType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from tinygrad_edu.core.base import TensorBase, Version
 
@@ -50,15 +50,15 @@ class Call(NamedTuple):
     given: list[Version]
 
 
-def composite[**Params, Result](function: Callable[Params, Result]) -> Callable[Params, Result]:
+def composite[Function: Callable[..., Any]](function: Function) -> Function:
     """Mark a function that is made of several operations, so that it is drawn as one."""
     name = function.__name__.strip("_")
 
     @functools.wraps(function)
-    def scoped(*args: Params.args, **kwargs: Params.kwargs) -> Result:
+    def scoped(*args: Any, **kwargs: Any) -> Any:
         given = []
         for arg in (*args, *kwargs.values()):
-            for item in arg if type(arg) in (tuple, list) else (arg,):  # type: ignore[attr-defined]
+            for item in arg if type(arg) in (tuple, list) else (arg,):
                 if isinstance(item, TensorBase):
                     given.append(item._version)
         outer = current_scope.get()
@@ -70,7 +70,7 @@ def composite[**Params, Result](function: Callable[Params, Result]) -> Callable[
         _free_from_hidden_bases(result if isinstance(result, tuple) else (result,), given)
         return result
 
-    return scoped
+    return cast(Function, scoped)
 
 
 def _free_from_hidden_bases(results: tuple[Any, ...], given: list[Version]) -> None:

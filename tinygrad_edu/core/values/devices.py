@@ -31,11 +31,13 @@ type Device = device | str | int | None
 CPU = device("cpu")
 
 
+class NoGPUError(AssertionError, RuntimeError):
+    """PyTorch raises the first kind if it was built without CUDA, and else the second."""
+
+
 def require_cpu(wanted: Device) -> None:
     if wanted is not None and device(wanted).type != "cpu":
-        # AssertionError is what a PyTorch without CUDA raises.
-        error = AssertionError if device(wanted).type == "cuda" else RuntimeError
-        raise error(
+        raise NoGPUError(
             f"tinygrad_edu runs on the CPU only, so it cannot use {str(wanted)!r}. Choose with "
             '`device = "cuda" if torch.cuda.is_available() else "cpu"`.'
         )

@@ -4,7 +4,7 @@ import functools
 import math
 import operator
 from collections.abc import Callable, Sequence
-from typing import Any, SupportsIndex, overload
+from typing import Any, SupportsIndex, cast, overload
 
 from tinygrad_edu.core.base import Shape
 
@@ -82,20 +82,18 @@ def as_axes(dim: Dims, ndim: int) -> Shape:
     return tuple(axes) if ndim else ()
 
 
-def accepts_axis[**Params, Result](
-    function: Callable[Params, Result],
-) -> Callable[Params, Result]:
+def accepts_axis[Function: Callable[..., Any]](function: Function) -> Function:
     """Also take NumPy's `axis=` and `keepdims=`, as PyTorch does."""
 
     @functools.wraps(function)
-    def respelled(*args: Params.args, **kwargs: Params.kwargs) -> Result:
+    def respelled(*args: Any, **kwargs: Any) -> Any:
         if "axis" in kwargs and "dim" not in kwargs:
             kwargs["dim"] = kwargs.pop("axis")
         if "keepdims" in kwargs and "keepdim" not in kwargs:
             kwargs["keepdim"] = kwargs.pop("keepdims")
         return function(*args, **kwargs)
 
-    return respelled
+    return cast(Function, respelled)
 
 
 def squeezed(shape: Shape) -> Shape:

@@ -97,8 +97,9 @@ def elu(input: Tensor, alpha: float = 1.0, inplace: bool = False) -> Tensor:
     """``x`` above 0, and ``alpha * (exp(x) - 1)`` below."""
     if inplace:
         return in_place(elu)(input, alpha)
-    # Clamped, or the branch that is not taken overflows and sends back 0 · ∞.
-    return where(input > 0, input, alpha * (input.clamp(max=0).exp() - 1))
+    above = input > 0
+    # Those above become 0 first, or the branch that is not taken overflows and sends back 0 · ∞.
+    return where(above, input, alpha * (where(above, 0, input).exp() - 1))
 
 
 @layer
@@ -106,7 +107,8 @@ def celu(input: Tensor, alpha: float = 1.0, inplace: bool = False) -> Tensor:
     """``x`` above 0, and ``alpha * (exp(x / alpha) - 1)`` below."""
     if inplace:
         return in_place(celu)(input, alpha)
-    return where(input > 0, input, alpha * ((input.clamp(max=0) / alpha).exp() - 1))
+    above = input > 0
+    return where(above, input, alpha * ((where(above, 0, input) / alpha).exp() - 1))
 
 
 @layer
@@ -124,8 +126,7 @@ def hardtanh(
         raise ValueError(f"min_val={min_val} cannot be above max_val={max_val}.")
     if inplace:
         return in_place(hardtanh)(input, min_val, max_val)
-    # Unlike `clamp`, it is flat at the two corners.
-    return where(input <= min_val, min_val, where(input >= max_val, max_val, input))
+    return input.clamp(min_val, max_val)
 
 
 @layer

@@ -4,23 +4,24 @@ import functools
 import sys
 import warnings
 from collections.abc import Callable
+from typing import Any, cast
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.messages.errors import in_layer, require_tensor
 from tinygrad_edu.core.observers.provenance import composite, is_ours
 
 
-def layer[**Params, Result](function: Callable[Params, Result]) -> Callable[Params, Result]:
+def layer[Function: Callable[..., Any]](function: Function) -> Function:
     """A `composite` whose first argument must be a tensor."""
     boxed = composite(function)
 
     @functools.wraps(function)
-    def checked(*args: Params.args, **kwargs: Params.kwargs) -> Result:
+    def checked(*args: Any, **kwargs: Any) -> Any:
         if args:
             require_tensor(args[0], function.__name__.strip("_"))
         return boxed(*args, **kwargs)
 
-    return checked
+    return cast(Function, checked)
 
 
 def warn(message: str) -> None:

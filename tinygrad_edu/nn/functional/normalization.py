@@ -163,7 +163,9 @@ def _require_floats(name: str, input: Tensor, *parameters: Tensor | None) -> Non
     for parameter in parameters:
         require_dtype_of(parameter, input, name)
     if not input.is_floating_point():
-        raise RuntimeError(in_layer(f"{name} needs floats, not {input.dtype}. Use `.float()`."))
+        raise NotImplementedError(
+            in_layer(f"{name} needs floats, not {input.dtype}. Use `.float()`.")
+        )
 
 
 def _check_channels(name: str, input: Tensor, *per_channel: Tensor | None) -> None:

@@ -9,6 +9,7 @@ from types import GeneratorType
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.recording.grad_mode import no_grad
+from tinygrad_edu.core.values import dtypes
 from tinygrad_edu.operations.arranging.joining import stack
 from tinygrad_edu.operations.making.creation import zeros
 
@@ -27,12 +28,13 @@ def get_total_norm(
     norm_type: float = 2.0,
     error_if_nonfinite: bool = False,
     foreach: bool | None = None,
+    dtype: dtypes.dtype | None = None,
 ) -> Tensor:
-    """The length of all the tensors, taken together as one vector."""
+    """The length of all the tensors, taken together as one vector, and added up in `dtype`."""
     listed, p = [tensors] if isinstance(tensors, Tensor) else list(tensors), float(norm_type)
     if not listed:
-        return zeros(())
-    total = stack([tensor.norm(p) for tensor in listed]).norm(p)
+        return zeros((), dtype=dtype)
+    total = stack([tensor.norm(p, dtype=dtype) for tensor in listed]).norm(p)
     if error_if_nonfinite and not total.isfinite():
         raise RuntimeError(
             f"The total norm of the gradients is {total.item()}, which no scaling can mend. Find "

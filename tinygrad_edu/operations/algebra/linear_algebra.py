@@ -25,7 +25,9 @@ def require_matrix(A: Tensor, operation: str, square: bool = False) -> None:
         kind = "square matrix" if square else "matrix"
         raise RuntimeError(f"{operation} needs a {kind}, but got shape {list(A.shape)}.")
     if A.dtype not in (dtypes.float32, dtypes.float64):
-        raise RuntimeError(f"{operation} needs floats, not {A.dtype}. Convert with `.float()`.")
+        raise NotImplementedError(
+            f"{operation} needs floats, not {A.dtype}. Convert with `.float()`."
+        )
 
 
 def _identity_like(A: Tensor) -> Tensor:

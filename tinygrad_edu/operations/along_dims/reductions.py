@@ -25,7 +25,7 @@ def axes_of(input: Tensor, dim: Dims, operation: str) -> Shape:
 def as_floats(input: Tensor, dtype: dtypes.dtype | None, operation: str) -> Tensor:
     input = input if dtype is None else input.to(dtype)
     if input._array.dtype.kind != "f":
-        raise RuntimeError(
+        raise NotImplementedError(
             f"{operation} needs floats, but this tensor holds {input.dtype}. "
             "Convert it first with `.float()`."
         )

@@ -144,11 +144,20 @@ def minimum(input: Tensor, other: Tensor) -> Tensor:
 def clamp(input: Tensor, min: Operand | None = None, max: Operand | None = None) -> Tensor:
     """Move each element into [min, max]. No gradient passes through those that were moved.
 
+    None passes through one that is exactly on a limit either, unless the limit is a tensor. Then
+    each gets half, as in `maximum`.
+
     >>> tg.tensor([-2.0, 0.5, 3.0]).clamp(0, 1)
     tensor([0.0000, 0.5000, 1.0000])
     """
     if min is None and max is None:
         raise RuntimeError("clamp needs at least one of `min` and `max`.")
+    if isinstance(min, TensorBase) or isinstance(max, TensorBase):
+        if max is None:
+            return apply(comparison.maximum, input, min)
+        if min is None:
+            return apply(comparison.minimum, input, max)
+        return apply(comparison.clamp_between, input, min, max)
     if min is None or max is None:
         dtype = result_type([input._array, raw(max if min is None else min)])
         lowest, highest = _limits(dtype)

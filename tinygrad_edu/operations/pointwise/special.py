@@ -37,7 +37,8 @@ def log10(input: Tensor) -> Tensor:
 def logit(input: Tensor, eps: float | None = None) -> Tensor:
     """The inverse of `sigmoid`: ``log(p / (1 - p))``. With `eps`, p is kept in [eps, 1 - eps]."""
     p = as_floating(input, "logit")
-    p = p if eps is None else p.clamp(eps, 1 - eps)
+    if eps is not None:  # Unlike `clamp`, this keeps the slope of a p that is on a limit.
+        p = where(p < eps, eps, where(p > 1 - eps, 1 - eps, p))
     return (p / (1 - p)).log()
 
 
