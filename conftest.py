@@ -20,6 +20,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+collect_ignore = ["tinygrad_edu/compat/stand_ins"]  # importing one of these turns the alias on
+
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")

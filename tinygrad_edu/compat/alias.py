@@ -7,7 +7,7 @@ from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
 from types import ModuleType
 
-from tinygrad_edu.compat.forwarding import Forwarder
+from tinygrad_edu.compat.forwarding import STAND_INS, Forwarder
 from tinygrad_edu.core.messages.missing import no_such_name
 
 _OUR_NAMES = {"torchvision": "tinygrad_edu.compat.vision", "torch": "tinygrad_edu"}
@@ -25,7 +25,7 @@ _INNER_FILES = {
 
 
 def alias_torch() -> None:
-    """From here on, `import torch` and its submodules give this package, in this process.
+    """From here on, `import torch` and its submodules give this package, here and in new workers.
 
     `import torchvision` gives a small stand-in. Call this before anything imports PyTorch.
     """
@@ -38,6 +38,8 @@ def alias_torch() -> None:
     if _Importer not in sys.meta_path:
         sys.meta_path.insert(0, _Importer)
         sys.meta_path.append(_LastResort)
+    if STAND_INS not in sys.path:
+        sys.path.insert(1, STAND_INS)  # the first place belongs to the script's own folder
     sys.modules["torch"] = package
 
 

@@ -4,11 +4,15 @@ PyTorch has `cuda` at its top, and here that is a stub. And a pickle names the m
 and function in it, so a released path has to keep working after its file moves.
 """
 
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.machinery import ModuleSpec
 from types import ModuleType
+
+STAND_INS = os.path.join(os.path.dirname(__file__), "stand_ins")
+"""The alias puts this folder on `sys.path`, which a new worker process takes from its parent."""
 
 # (a released package, a room inside it): the modules that moved from the one into the other.
 _ROOMS = {
@@ -77,3 +81,5 @@ class Forwarder:
 
 def forward_imports() -> None:
     sys.meta_path.insert(0, Forwarder)
+    if STAND_INS in sys.path:  # this is a worker, and its parent has the alias
+        import_module("tinygrad_edu.compat.alias").alias_torch()
