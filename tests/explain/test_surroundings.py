@@ -1,11 +1,15 @@
 """Drawing and stepping in a process whose locale, console or paths are unusual."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from PIL import Image
+
+from tinygrad_edu.explain.draw import layout
 
 ROOT = Path(__file__).parents[2]
 START = """
@@ -66,3 +70,28 @@ def test_packages_that_a_script_puts_on_its_own_path_are_found(tmp_path):
     code += "tg.draw(tg.ones(1, requires_grad=True) * 2).save('a.svg')"
     subprocess.run([python, "-c", code], cwd=tmp_path, check=True)
     assert b"<svg" in (tmp_path / "a.svg").read_bytes()
+
+
+WITHOUT_PYGRAPHVIZ = "sys.modules['pygraphviz'] = None\n"
+
+
+def test_without_graphviz_a_walk_prints_and_a_drawing_says_what_to_install(tmp_path):
+    code = "print(*tg.Backprop(loss))\ntry: tg.draw(loss)\nexcept ImportError as e: print(e)"
+    text = run(tmp_path, WITHOUT_PYGRAPHVIZ + code, PATH="").decode()
+    assert "Step 2 of 2" in text and "pip install pygraphviz" in text and "`dot`" in text
+
+
+@pytest.mark.skipif(not shutil.which("dot"), reason="needs Graphviz's dot on the PATH")
+def test_the_dot_on_the_path_draws_in_place_of_pygraphviz(tmp_path):
+    code = """
+drawing = tg.draw(loss)
+drawing.save("a.png"), drawing.save("a.pdf"), tg.Backprop(loss).save("a.html")
+drawing.digraph.graph_attr["dpi"] = "288"
+drawing.save("fine.png"), drawing.save("a.svg")
+"""
+    run(tmp_path, WITHOUT_PYGRAPHVIZ + code)
+    svg = (tmp_path / "a.svg").read_text(encoding="utf-8")
+    assert "权重" in svg and (tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
+    for name, scale in (("a.png", 2), ("fine.png", 4)):
+        with Image.open(tmp_path / name) as picture:
+            assert picture.width == pytest.approx(scale * layout.size_of(svg)[0], abs=4)

@@ -7,6 +7,7 @@ import html
 import importlib.util
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -18,12 +19,10 @@ TIME_LIMIT = 6.0
 # The picture goes to a file, since a Python's start-up code may print things of its own.
 _PROGRAM = """
 import sys
-kind, dpi, output, packages = sys.argv[1:]
+kind, output, packages = sys.argv[1:]
 sys.path.append(packages)
 import pygraphviz
 graph = pygraphviz.AGraph(string=sys.stdin.buffer.read().decode())
-if kind != "png" or not graph.graph_attr.get("dpi"):
-    graph.graph_attr["dpi"] = dpi
 with open(output, "wb") as file:
     file.write(graph.draw(format=kind, prog="dot"))
 """
@@ -37,10 +36,13 @@ _FONTS = """<fontconfig>
 
 def render(dot: str, kind: str, dpi: float = 72, seconds: float = TIME_LIMIT) -> bytes:
     """The picture as "svg", "png" or "pdf". Past `seconds`, it raises TimeoutError."""
+    if kind == "png":  # the last setting counts, so a dpi that the user chose wins over this one
+        dot = re.sub(r"\{$", f"{{ dpi={dpi:f};", dot, count=1, flags=re.MULTILINE)
+    else:
+        dot = f"{dot.rstrip().removesuffix('}')} dpi={dpi:f} }}"
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "picture")
-        packages = _folder_of("pygraphviz").parent  # this process may have added it to its path
-        command = [sys.executable, "-P", "-c", _PROGRAM, kind, str(dpi), str(output), str(packages)]
+        command = _command(kind, output)
         environment = os.environ | _font_settings(Path(folder))
         try:
             done = subprocess.run(
@@ -53,20 +55,32 @@ def render(dot: str, kind: str, dpi: float = 72, seconds: float = TIME_LIMIT) ->
         return output.read_bytes()
 
 
-def _folder_of(package: str) -> Path:
+def _command(kind: str, output: Path) -> list[str]:
+    """pygraphviz brings its own Graphviz. Where it has no wheel, the system's will do."""
+    if package := _folder_of("pygraphviz"):  # this process may have added its folder to the path
+        return [sys.executable, "-P", "-c", _PROGRAM, kind, str(output), str(package.parent)]
+    if program := shutil.which("dot"):
+        return [program, f"-T{kind}", f"-o{output}"]
+    raise ModuleNotFoundError(
+        "Drawing needs Graphviz. Run `pip install pygraphviz`, or install Graphviz from "
+        "https://graphviz.org/download/ so that its `dot` program is on the PATH.",
+        name="pygraphviz",
+    )
+
+
+def _folder_of(package: str) -> Path | None:
     """Found without importing it, which would be slow."""
     spec = importlib.util.find_spec(package)
-    if spec is None or spec.origin is None:
-        raise ModuleNotFoundError(f"Drawing needs {package}: pip install {package}", name=package)
-    return Path(spec.origin).parent
+    return Path(spec.origin).parent if spec and spec.origin else None
 
 
 def _font_settings(folder: Path) -> dict[str, str]:
-    if sys.platform != "linux":
+    matplotlib = _folder_of("matplotlib")
+    if sys.platform != "linux" or matplotlib is None:
         return {}
     text = _FONTS.format(
         settings=html.escape(os.environ.get("FONTCONFIG_FILE", "/etc/fonts/fonts.conf")),
-        folder=html.escape(str(_folder_of("matplotlib") / "mpl-data" / "fonts" / "ttf")),
+        folder=html.escape(str(matplotlib / "mpl-data" / "fonts" / "ttf")),
     )
     settings = folder / "fonts.conf"
     settings.write_bytes(os.fsencode(text))  # its paths must keep their bytes in any locale
