@@ -53,3 +53,10 @@ def test_explain_says_when_there_was_nothing_to_explain(tmp_path):
     assert done.returncode == 1 and "never called backward" in done.stderr
     done = command(tmp_path, "run", "--explain", "script.py", "script.py")
     assert done.returncode == 2 and (tmp_path / "script.py").read_text() == SCRIPT
+
+
+def test_the_script_gets_every_word_after_its_name(tmp_path):
+    (tmp_path / "a.py").write_text("import sys; print(sys.argv)")
+    for words in (["--", "x", "--"], ["--explain", "-h", "--version", "--", "-1"], []):
+        assert command(tmp_path, "run", "a.py", *words).stdout == f"{['a.py', *words]}\n"
+    assert command(tmp_path, "run", "--", "a.py", "--").stdout == "['a.py', '--']\n"

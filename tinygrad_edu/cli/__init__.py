@@ -28,14 +28,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         metavar="OUT.html",
         help="write the step-through page of the script's first backward()",
     )
-    run.add_argument("script")
-    run.add_argument("args", nargs=argparse.REMAINDER, help="passed on to the script")
+    # As one argument, since argparse would drop a `--` that stands between two.
+    run.add_argument("script", nargs=argparse.PARSER, help="the script, and its own arguments")
     given = parser.parse_args(argv)
 
     if given.command == "run":
         from tinygrad_edu.cli.running import run_and_explain
 
-        return run_and_explain(given.script, given.args, given.explain)
+        return run_and_explain(given.script[0], given.script[1:], given.explain)
 
     from tinygrad_edu.cli.demo import run_demo
 
@@ -43,6 +43,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         run_demo(given.folder)
     except OSError as error:
         print(f"The demo could not write its files: {error}. Try --folder.", file=sys.stderr)
+        return 1
+    except ModuleNotFoundError as error:
+        print(error, file=sys.stderr)
         return 1
     return 0
 

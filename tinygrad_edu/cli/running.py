@@ -37,7 +37,7 @@ class _Explainer:
             walk = tg.Backprop(loss, gradient=tg.tensor(start[source_of(loss)]))
             walk.finish()
             walk.save(self.page, self._optimizer_of(walk))
-        except (ValueError, RuntimeError, OSError) as error:  # the script itself may be fine
+        except (ValueError, RuntimeError, OSError, ImportError) as error:  # the script may be fine
             self.problem = str(error)
         else:
             self.problem = None
