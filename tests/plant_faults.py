@@ -34,7 +34,7 @@ FAULTS = {
         ("optim/sgd.py", "grad + momentum * velocity if", "grad + velocity if"),
         ("optim/adam.py", "lr / (1 - beta1**step)", "lr / (1 - beta1 ** (step + 1))"),
         ("optim/optimizer.py", 'param *= 1 - settings["lr"] * decay', "param *= 1 - decay"),
-        ("optim/packing.py", "if version.touched_at != touched_at or now is not version:", "if False:"),
+        ("optim/packing.py", 'if getattr(state.get(name), "_array", None) is not piece:', "if False:"),
     ],
     "training": [
         ("training/loop.py", "epochs_waited >= patience", "epochs_waited > patience"),

@@ -12,7 +12,6 @@ from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.base import Array, Value, Version, raw, tick, wrap
 from tinygrad_edu.core.messages import errors
 from tinygrad_edu.core.node import Node
-from tinygrad_edu.core.observers.keeping import SMALL
 from tinygrad_edu.core.recording.custom_nodes import JointNode, Label
 from tinygrad_edu.core.recording.grad_mode import is_grad_enabled, no_grad, set_grad_enabled
 from tinygrad_edu.operations.inplace import write
@@ -82,8 +81,13 @@ class _FunctionNode(JointNode):
         return self.values
 
     def release(self) -> None:
-        super().release()
-        if any(x is not None and x._array.size > SMALL for x in self.ctx._saved or ()):
+        self.released = True
+        self.keep_at_most(self.limit)
+
+    def keep_at_most(self, limit: int) -> None:
+        super().keep_at_most(limit)
+        saved = self.ctx._saved if self.released else None
+        if any(x is not None and x._array.size > limit for x in saved or ()):
             self.ctx._saved = None
 
     def name(self) -> str:

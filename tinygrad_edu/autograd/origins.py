@@ -16,7 +16,7 @@ def fault_in(value: Any) -> str:
     if isinstance(value, Bundle):
         return min(filter(None, map(fault_in, value.values())), default="")
     if isinstance(value, Dropped):
-        value = value.find() if value.square_sum is None else value.square_sum
+        value = value.find() if value.rms is None else value.rms
     value = raw(value)
     if not isinstance(value, np.ndarray | float | np.floating) or np.isfinite(value).all():
         return ""

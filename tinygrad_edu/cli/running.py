@@ -29,7 +29,7 @@ class _Explainer:
         self.problem: str | None = "the script never called backward()."
 
     def explain(self, outputs: list[tg.Tensor], start: dict[Any, Any]) -> None:
-        if self.is_done or events.is_muted.get():
+        if self.is_done or events.is_muted.on:
             return
         self.is_done, loss = True, outputs[0]
         events.optimizer_made.remove(self.optimizers.append)

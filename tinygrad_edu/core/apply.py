@@ -9,7 +9,7 @@ from tinygrad_edu.core.messages.errors import explain_failure
 from tinygrad_edu.core.node import Edge, Node
 from tinygrad_edu.core.observers.cuts import pass_on_cut
 from tinygrad_edu.core.observers.events import current_tracer
-from tinygrad_edu.core.observers.keeping import SMALL
+from tinygrad_edu.core.observers.keeping import TINY
 from tinygrad_edu.core.recording.grad_mode import grad_enabled
 from tinygrad_edu.core.recording.views import link_view
 from tinygrad_edu.core.values.float_errors import QUIET
@@ -23,7 +23,7 @@ def apply(primitive: Primitive, *args: Any) -> Tensor:
     values: list[Any] = []
     versions: list[Version | None] = []
     edges: list[Edge] = []
-    any_large = False
+    largest = 0
     for arg in args:
         if isinstance(arg, TensorBase):
             array = arg._array
@@ -31,8 +31,8 @@ def apply(primitive: Primitive, *args: Any) -> Tensor:
                 arg._view.catch_up(arg, apply)
             if arg._requires_grad:
                 edges.append(Edge(len(values), arg._node or arg, array.shape, array.dtype))
-            if array.size > SMALL:
-                any_large = True
+            if array.size > largest:
+                largest = array.size
             values.append(array)
             versions.append(arg._version)
         else:
@@ -54,13 +54,13 @@ def apply(primitive: Primitive, *args: Any) -> Tensor:
     if primitive.view:
         link_view(result, primitive, args)
 
-    if edges and primitive.rules and out.dtype.kind == "f" and grad_enabled.get():
+    if edges and primitive.rules and out.dtype.kind == "f" and grad_enabled.on:
         values += (kept, out)
         versions += (None, result._version)
         result._node = node = Node(primitive, values, versions, edges)
         result._requires_grad = True
-        if any_large or out.size > SMALL:
-            node.drop_large_values(keep=node.saved_slots())
+        if largest > TINY or out.size > TINY:
+            node.limit_memory(max(largest, out.size))
     else:
         pass_on_cut(primitive, args, result)
     if tracer := current_tracer.get():

@@ -61,13 +61,14 @@ def run_backward(
     release = not (create_graph if retain_graph is None else retain_graph)
     inner: Totals = {}
     moment = tick()
-    mode, settings = grad_enabled.set(create_graph), numpy_setting.set(REPORTING)
+    mode, settings = grad_enabled.on, numpy_setting.set(REPORTING)
     try:
+        grad_enabled.on = create_graph
         for node, grad, contributions in walk(totals, only, create_graph):
             if node in wanted:
                 inner[node] = grad
             if fill_grads:
-                node.walked_at, node.grad = moment, for_drawings(grad)
+                node.walked_at, node.grad = moment, for_drawings(grad, node.limit)
                 if node.retained_by and (tensor := node.retained_by()) is not None:
                     add_to_grad(tensor, grad)
             if release and (contributions or only is None):
@@ -75,7 +76,7 @@ def run_backward(
         if fill_grads:
             _deliver({k: v for k, v in totals.items() if k in wanted} if wanted else totals, moment)
     finally:
-        grad_enabled.reset(mode)
+        grad_enabled.on = mode
         numpy_setting.reset(settings)
     return totals | inner if inner else totals
 

@@ -1,7 +1,7 @@
 """A node is the record of one operation: what went in, what came out, and where it was written."""
 
 import weakref
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from tinygrad_edu.core.base import Hooks, Tensor, TensorBase, Value, Version, tick, wrap
 from tinygrad_edu.core.messages import errors
-from tinygrad_edu.core.observers.keeping import SMALL, Dropped
+from tinygrad_edu.core.observers.keeping import SMALL, Dropped, budget, for_drawings
 from tinygrad_edu.core.observers.provenance import current_scope, place_within
 
 if TYPE_CHECKING:
@@ -38,6 +38,7 @@ class Node:
 
     grad: Any = None  # what the last backward pass brought here, for drawings
     walked_at = 0
+    limit = SMALL  # the most elements of an array that is kept for drawings
 
     def __init__(
         self,
@@ -104,18 +105,29 @@ class Node:
             values[-2] = self.primitive.forward(*values[:-2])[1]
         return values
 
-    def drop_large_values(self, keep: Container[int] = ()) -> None:
-        """Let go of large arrays, so that a graph takes no more memory than it needs."""
+    def limit_memory(self, largest: int) -> None:
+        """Keep only what backward needs, and the small arrays for which drawings have room."""
+        if largest > SMALL:
+            self.keep_at_most(SMALL)
+        budget.admit(self, min(largest, SMALL))
+
+    def keep_at_most(self, limit: int) -> None:
+        """Let go of the arrays with more elements than `limit`, unless a rule will read them."""
+        needed = () if self.released else self.saved_slots()
         for slot, value in enumerate(self.values):
-            if isinstance(value, np.ndarray) and value.size > SMALL and slot not in keep:
+            if isinstance(value, np.ndarray) and value.size > limit and slot not in needed:
                 self.values[slot] = Dropped(value)
-        self.holds_large = bool(keep)
+        self.limit, self.holds_large, self.grad = (
+            limit,
+            bool(needed),
+            for_drawings(self.grad, limit),
+        )
 
     def release(self) -> None:
         """Backward has passed and will not come again."""
         self.released = True
         if self.holds_large:
-            self.drop_large_values()
+            self.keep_at_most(self.limit)
 
     def name(self) -> str:
         return self.primitive.name.title().replace("_", "") + "Backward0"

@@ -11,6 +11,7 @@ from tinygrad_edu.core.observers import events
 from tinygrad_edu.core.observers.events import is_muted
 from tinygrad_edu.core.observers.provenance import user_place
 from tinygrad_edu.core.recording.grad_mode import grad_enabled
+from tinygrad_edu.core.recording.switches import SwitchedAtOnce
 from tinygrad_edu.mistakes.checks import cuts, leaks, losses, modes, numbers, order, twins, wiring
 from tinygrad_edu.mistakes.records import FIRST_STEPS, Record, records, this_thread
 
@@ -21,20 +22,20 @@ _PASSES_FOR_A_NEW_OPTIMIZER = 64  # its first steps may each take several
 
 
 def _model_called(model: nn.Module, args: tuple[Any, ...], output: Any) -> None:
-    if not grad_enabled.get():
-        if model.training and model._modules and not is_muted.get():
+    if not grad_enabled.on:
+        if model.training and model._modules and not is_muted.on:
             modes.watch_evaluation(model, output)
     elif not model.training or this_thread.recent.searches_left:
         recent = this_thread.recent
         recent.forward_at = tick()
         recent.models = [*recent.models[1 - _MOST_MODELS :], weakref.ref(model)]
-        if not model.training and len(recent.models_in_eval) < _MOST_MODELS and not is_muted.get():
+        if not model.training and len(recent.models_in_eval) < _MOST_MODELS and not is_muted.on:
             recent.models_in_eval[id(model)] = weakref.ref(model), user_place()
 
 
 def _graph_cut(tensor: Tensor, how: str) -> None:
     recent = this_thread.recent
-    if recent.searches_left and not is_muted.get():
+    if recent.searches_left and not is_muted.on:
         cuts.note_cut(recent, tensor, how)
 
 
@@ -42,7 +43,7 @@ def _before_backward(outputs: list[Tensor], start: dict[Any, Any]) -> None:
     recent, root, value = this_thread.recent, outputs[0]._node, outputs[0]._array
     recent.backward_at, recent.met_bad_number = tick(), False
     recent.loss = value.item() if value.size == 1 else 0.0
-    if root is None or is_muted.get():
+    if root is None or is_muted.on:
         return
     if not math.isfinite(recent.loss):
         numbers.explain_bad_loss(root)
@@ -60,7 +61,7 @@ def _before_backward(outputs: list[Tensor], start: dict[Any, Any]) -> None:
 
 
 def _accumulating(leaf: Tensor) -> None:
-    if not is_muted.get():
+    if not is_muted.on:
         order.note_accumulation(this_thread.recent, leaf)
 
 
@@ -70,7 +71,7 @@ def _bad_number() -> None:
 
 def _after_backward(outputs: list[Tensor], at_leaves: dict[Any, Any]) -> None:
     recent, root = this_thread.recent, outputs[0]._node
-    if is_muted.get():
+    if is_muted.on:
         return
     if recent.searches_left:
         recent.searches_left -= 1
@@ -96,7 +97,7 @@ def _optimizer_made(optimizer: optim.Optimizer) -> None:
 
 def _before_step(optimizer: optim.Optimizer) -> None:
     recent, record = this_thread.recent, records.get(optimizer)
-    if record is None or is_muted.get():
+    if record is None or is_muted.on:
         return
     try:
         if recent.carried:
@@ -144,7 +145,7 @@ def start_watching() -> None:
     events.before_step.append(_before_step)
 
 
-class check_mistakes:
+class check_mistakes(SwitchedAtOnce):
     """Switch all the checks on or off in this thread: from here on, or for a `with` block.
 
     >>> with tg.check_mistakes(False):
@@ -152,11 +153,4 @@ class check_mistakes:
     """
 
     def __init__(self, on: bool) -> None:
-        self.was_muted = is_muted.get()
-        is_muted.set(not on)
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, *_: object) -> None:
-        is_muted.set(self.was_muted)
+        super().__init__(is_muted, not on)

@@ -60,7 +60,7 @@ def write(
 
 
 def _is_recorded(*operands: Any) -> bool:
-    return grad_enabled.get() and any(getattr(x, "requires_grad", False) for x in operands)
+    return grad_enabled.on and any(getattr(x, "requires_grad", False) for x in operands)
 
 
 def _require_writable(target: Tensor, value: Value, key: Key, recorded: bool) -> None:

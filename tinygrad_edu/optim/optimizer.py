@@ -50,7 +50,7 @@ class Optimizer:
         self.defaults = defaults
         self.state: defaultdict[Tensor, State] = defaultdict(dict)
         self.param_groups: list[Settings] = []
-        self._packs: dict[int, Pack | None] = {}
+        self._packs: dict[int, Pack] = {}
         for group in given if isinstance(given[0], dict) else [{"params": given}]:
             self.add_param_group(group)
         for listener in events.optimizer_made:
@@ -118,9 +118,11 @@ class Optimizer:
 
     def _pack_for(self, group_number: int, params: list[Tensor]) -> Pack | None:
         pack = self._packs.get(group_number)
-        if pack is None or not pack.fits(params, self.state):
-            packable = hasattr(self.update, "is_elementwise") and can_pack(params, self.state)
-            pack = self._packs[group_number] = Pack(params, self.state) if packable else None
+        if pack is not None and pack.fits(params, self.state):
+            return pack
+        if not (hasattr(self.update, "is_elementwise") and can_pack(params, self.state)):
+            return None
+        pack = self._packs[group_number] = Pack(params, self.state)
         return pack
 
     def __getstate__(self) -> dict[str, Any]:

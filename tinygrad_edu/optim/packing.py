@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core.base import Array, wrap
+from tinygrad_edu.core.base import Array, Version, wrap
 
 type States = Mapping[Tensor, dict[str, Any]]
 
@@ -24,18 +24,16 @@ def elementwise[Update: Callable[..., None]](update: Update) -> Update:
 
 
 def can_pack(params: list[Tensor], states: States) -> bool:
-    """Whether the parameters are small, apart in memory, and at the same point of training."""
-    if len(params) < 2 or sum(param._array.size for param in params) > _MOST_ELEMENTS:
+    """Whether the parameters are small, apart in memory, and have no state yet.
+
+    State that exists is never moved, since someone may hold a view of it.
+    """
+    if len(params) < 2 or any(states[param] for param in params):
         return False
-    kinds, memories = set(), set()
-    for param in params:
-        state = states[param]
-        for name, value in state.items():
-            if not isinstance(value, Tensor) or (name != "step" and value.shape != param.shape):
-                return False
-        kinds.add((param.dtype, tuple(state), float(state.get("step", 0))))
-        memories.add(id(param._array if param._array.base is None else param._array.base))
-    return len(kinds) == 1 and len(memories) == len(params)
+    arrays = [param._array for param in params]
+    memories = {id(array if array.base is None else array.base) for array in arrays}
+    is_small = sum(array.size for array in arrays) <= _MOST_ELEMENTS
+    return is_small and len(memories) == len(params) and len({a.dtype for a in arrays}) == 1
 
 
 class Pack:
@@ -49,52 +47,45 @@ class Pack:
             zip(params, self._split(self.values), self._split(self.grads), strict=True)
         )
         self.state: dict[str, Array] = {}
-        for name, first in states[params[0]].items():
-            arrays = [states[param][name]._array for param in params]
-            self.state[name] = first._array if name == "step" else np.concatenate(arrays, axis=None)
-        self._share_state()
+        self._steps = np.zeros(len(params), np.float32)  # each parameter has a count of its own
+        self._shared: list[tuple[Version, dict[str, Array]]] = [(p._version, {}) for p in params]
 
     def fits(self, params: list[Tensor], states: States) -> bool:
-        """False if the parameters are other ones, or if anyone else has touched their state."""
-        if states is not self.states or len(params) != len(self._marks):
+        """Whether these are the packed parameters, and their state still looks into the pack."""
+        if len(params) != len(self.params):
             return False
-        for param, (memory, state, size, entries) in zip(params, self._marks, strict=True):
-            if param._version is not memory or states[param] is not state or len(state) != size:
+        for param, (memory, pieces) in zip(params, self._shared, strict=True):
+            state = states[param]
+            if param._version is not memory or len(state) != len(pieces):
                 return False
-            for name, version, touched_at in entries:
-                now = getattr(state.get(name), "_version", None)
-                if version.touched_at != touched_at or now is not version:
+            for name, piece in pieces.items():
+                if getattr(state.get(name), "_array", None) is not piece:
                     return False
-        return True
+        self.states = states
+        return "step" not in self.state or len(set(self._steps.tolist())) == 1
 
     def update(self, update: Callable[..., None], settings: dict[str, Any]) -> None:
         for param, value, grad in self.pieces:
             value[...], grad[...] = param._array, param._grad._array
         entries = len(self.state)
+        if "step" in self.state:
+            self.state["step"][...] = self._steps[0]
         update(self.values, self.grads, self.state, settings)
         for param, value, _ in self.pieces:
             param._array[...] = value
-        if len(self.state) > entries:
-            self._share_state()
-        elif "step" in self.state:
+        if "step" in self.state:
             self._steps[...] = self.state["step"]
+        for name in list(self.state)[entries:]:
+            self._share(name)
 
-    def _share_state(self) -> None:
-        """Make each parameter's own state look into the flat arrays."""
-        for name, flat in self.state.items():
-            if name == "step":
-                self._steps = np.full(len(self.params), flat)
-                pieces = [self._steps[i, ...] for i in range(len(self.params))]
-            else:
-                pieces = self._split(flat)
-            for param, piece in zip(self.params, pieces, strict=True):
-                self.states[param].setdefault(name, wrap(piece))._array = piece
-        self._marks = [self._marks_of(param) for param in self.params]
-
-    def _marks_of(self, param: Tensor) -> tuple[Any, ...]:
-        state = self.states[param]
-        entries = [(name, t._version, t._version.touched_at) for name, t in state.items()]
-        return param._version, state, len(state), entries
+    def _share(self, name: str) -> None:
+        """Make each parameter's own state look into the flat array."""
+        if name == "step":
+            pieces = [self._steps[i, ...] for i in range(len(self.params))]
+        else:
+            pieces = self._split(self.state[name])
+        for param, piece, (_, shared) in zip(self.params, pieces, self._shared, strict=True):
+            self.states[param][name], shared[name] = wrap(piece), piece
 
     def _split(self, flat: Array) -> list[Array]:
         ends = np.cumsum([param._array.size for param in self.params])

@@ -33,7 +33,7 @@ def pass_on_cut(primitive: Primitive, args: tuple[Any, ...], result: TensorBase)
         if isinstance(arg, TensorBase):
             if not arg._requires_grad:
                 result._cut = result._cut or arg._cut
-            elif grad_enabled.get():
+            elif grad_enabled.on:
                 result._cut = cut_from(arg, primitive.name)
             elif result._cut is None:
                 result._cut = Cut("no_grad", place_within(current_scope.get()))

@@ -1,9 +1,10 @@
 """Moments that higher floors can listen for, so that the engine need not know about them."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, Protocol
+
+from tinygrad_edu.core.recording.switches import Switch, Switched
 
 if TYPE_CHECKING:
     from tinygrad_edu._tensor import Tensor
@@ -34,17 +35,12 @@ optimizer_made: list[Callable[[Any], None]] = []
 before_step: list[Callable[[Any], None]] = []
 """Both are called with the optimizer."""
 
-is_muted: ContextVar[bool] = ContextVar("muted", default=False)
-"""True while listeners should let everything pass, as when the package runs a model for itself."""
+is_muted = Switch(False)
+"""On while listeners should let everything pass, as when the package runs a model for itself."""
 
 
-@contextmanager
-def muted() -> Iterator[None]:
-    token = is_muted.set(True)
-    try:
-        yield
-    finally:
-        is_muted.reset(token)
+def muted() -> Switched:
+    return Switched(is_muted, True)
 
 
 class Tracer(Protocol):

@@ -62,11 +62,11 @@ def composite[Function: Callable[..., Any]](function: Function) -> Function:
                 if isinstance(item, TensorBase):
                     given.append(item._version)
         outer = current_scope.get()
-        token = current_scope.set(Scope(outer, Call(name, given), place_within(outer)))
         try:
+            current_scope.set(Scope(outer, Call(name, given), place_within(outer)))
             result = function(*args, **kwargs)
         finally:
-            current_scope.reset(token)
+            current_scope.set(outer)
         _free_from_hidden_bases(result if isinstance(result, tuple) else (result,), given)
         return result
 

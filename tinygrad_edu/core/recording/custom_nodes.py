@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from tinygrad_edu.core.base import Tensor, TensorBase, Value, raw
 from tinygrad_edu.core.node import Edge, Node, Parts
 
@@ -52,7 +54,7 @@ class JointNode(Node):
         versions = [value._version if isinstance(value, TensorBase) else None for value in values]
         super().__init__(label, [raw(value) for value in values], versions, edges)  # type: ignore[arg-type]
         self.pull_back, self.result_count = pull_back, len(results)
-        self.drop_large_values()
+        self.limit_memory(max(np.size(v) if type(v) is np.ndarray else 0 for v in self.values))
         for position, result in enumerate(results):
             if result is not None:
                 result._node = self if result is only else ResultNode(self, position, result)
@@ -77,7 +79,7 @@ class ResultNode(Node):
         values, versions = [None, None, result._array], [None, None, result._version]
         super().__init__(label, values, versions, [Edge(0, joint, None, None)])
         self.position = position
-        self.drop_large_values()
+        self.limit_memory(result._array.size)
 
     def saved_slots(self, edges: Sequence[Edge] | None = None, recording: bool = True) -> list[int]:
         return []

@@ -3,21 +3,20 @@
 import functools
 import inspect
 from collections.abc import Callable, Generator
-from contextvars import ContextVar
 from typing import Any, cast
 
-grad_enabled: ContextVar[bool] = ContextVar("grad_enabled", default=True)
+from tinygrad_edu.core.recording.switches import Switch, Switched, SwitchedAtOnce
+
+grad_enabled = Switch(True)
 
 
 def is_grad_enabled() -> bool:
     """Whether operations on tensors that require a gradient are being recorded."""
-    return grad_enabled.get()
+    return grad_enabled.on
 
 
-class _GradMode:
+class _GradMode(Switched):
     """Sets the mode inside a `with` block, or inside each call of a decorated function."""
-
-    mode: bool
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:
         if args and callable(args[0]):  # used as `@no_grad`, without the brackets
@@ -25,15 +24,7 @@ class _GradMode:
         return super().__new__(cls)
 
     def __init__(self, mode: bool) -> None:
-        self.mode = mode
-        self.outer_modes: list[bool] = []
-
-    def __enter__(self) -> None:
-        self.outer_modes.append(grad_enabled.get())
-        grad_enabled.set(self.mode)
-
-    def __exit__(self, *_: object) -> None:
-        grad_enabled.set(self.outer_modes.pop())
+        super().__init__(grad_enabled, mode)
 
     def __call__[Function: Callable[..., Any]](self, function: Function) -> Function:
         def call(*args: Any, **kwargs: Any) -> Any:
@@ -86,15 +77,11 @@ class inference_mode(_GradMode):
         super().__init__(not mode)
 
 
-class set_grad_enabled(_GradMode):
+class set_grad_enabled(_GradMode, SwitchedAtOnce):
     """Switch recording on or off, for a `with` block or, called alone, from here on."""
 
     def __init__(self, mode: bool) -> None:
         super().__init__(bool(mode))
-        super().__enter__()
-
-    def __enter__(self) -> None:
-        pass
 
     def __call__[Function: Callable[..., Any]](self, function: Function) -> Function:
         self.__exit__()

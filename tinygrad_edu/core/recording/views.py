@@ -50,7 +50,7 @@ def link_view(result: Tensor, primitive: Primitive, args: tuple[Any, ...]) -> No
     if not np.may_share_memory(result._array, source._array) and result._array.size:
         return
     result._version = source._version
-    if source._requires_grad and not grad_enabled.get():
+    if source._requires_grad and not grad_enabled.on:
         # As in PyTorch. It is a leaf, so no recorded write can get at the base behind its back.
         result._requires_grad = True
     else:

@@ -64,7 +64,11 @@ class Replica:
                     )
                 if isinstance(node.values[slot], Dropped):
                     advice = ", or pass `retain_graph=True` to backward()"
-                    raise _value_is_gone(node, "was freed by backward(), since it is large", advice)
+                    raise _value_is_gone(
+                        node,
+                        "was freed by backward(), as it is large or newer graphs needed the room",
+                        advice,
+                    )
 
 
 def _value_is_gone(node: Node, how: str, advice: str) -> RuntimeError:

@@ -41,8 +41,7 @@ class Vertex:
 
     def set_grad(self, grad: Any) -> None:
         if isinstance(grad, Dropped):
-            if grad.square_sum is not None:
-                self.grad_size = math.sqrt(grad.square_sum / math.prod(grad.shape))
+            self.grad_size = grad.rms
         elif grad is not None:
             self.grad = np.asarray(grad)
             self.grad_size = size_of(self.grad)
@@ -195,7 +194,7 @@ def memory_key(value: Array | Dropped, version: Version | None) -> Any:
 def _received_by(leaf: TensorBase) -> Any:
     assert leaf._received is not None
     moment, grad = leaf._received.moment, leaf._received.grad
-    if isinstance(grad, Dropped) and grad.square_sum is None and leaf._grad is not None:
+    if isinstance(grad, Dropped) and grad.rms is None and leaf._grad is not None:
         # A large gradient is not copied: it became `.grad`, and is right until that is changed.
         return None if leaf._grad._version.changed_since(moment) else leaf._grad._array
     return grad

@@ -63,7 +63,7 @@ class _Follower:
         is_ours = [isinstance(arg, Tensor) and _memory(arg) in self.followed for arg in args[:2]]
         name, self.operations_left = primitive.name, self.operations_left - 1
         is_compared = name in ("eq", "ne") and sum(is_ours) == 1 and isinstance(args[1], Tensor)
-        is_scored = is_ours[0] and not grad_enabled.get() and _is_a_loss(name)
+        is_scored = is_ours[0] and not grad_enabled.on and _is_a_loss(name)
         if is_compared or is_scored or not self.operations_left or result._requires_grad:
             current_tracer.set(None)
         if is_compared or is_scored:

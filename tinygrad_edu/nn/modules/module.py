@@ -74,8 +74,8 @@ class Module(HasMembers, HasHooks):
         """Run `forward`, and the hooks. A drawing puts a box around what it computes."""
         outer = current_scope.get()
         place = place_within(outer) if self._forward_is_ours else None
-        token = current_scope.set(Scope(outer, self, place))
         try:
+            current_scope.set(Scope(outer, self, place))
             if self._hooks is not None:
                 result = self._forward_with_hooks(args, kwargs)
             elif len(args) == 1 and not kwargs:  # the usual call, which Python makes much faster
@@ -83,7 +83,7 @@ class Module(HasMembers, HasHooks):
             else:
                 result = self.forward(*args, **kwargs)
         finally:
-            current_scope.reset(token)
+            current_scope.set(outer)
         if outer is None:
             for listener in events.model_called:
                 listener(self, args, result)

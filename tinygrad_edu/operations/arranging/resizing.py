@@ -19,9 +19,9 @@ def reshapes_in_place[**Params](
 
     def method(self: Tensor, /, *args: Params.args, **kwargs: Params.kwargs) -> Tensor:
         if self.grad_fn is None:
-            refused = self._requires_grad and grad_enabled.get()
+            refused = self._requires_grad and grad_enabled.on
         else:
-            refused = operation in (resize, resize_as) or not grad_enabled.get()
+            refused = operation in (resize, resize_as) or not grad_enabled.on
         if refused:
             name = operation.__name__
             raise RuntimeError(

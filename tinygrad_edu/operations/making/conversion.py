@@ -77,7 +77,7 @@ def detach(input: Tensor) -> Tensor:
 
 def numpy(input: Tensor, *, force: bool = False) -> Array:
     """The elements as a NumPy array that shares the tensor's memory."""
-    if input.requires_grad and grad_enabled.get() and not force:
+    if input.requires_grad and grad_enabled.on and not force:
         raise RuntimeError(
             "Can't call numpy() on Tensor that requires grad, because no gradient can follow it "
             "into NumPy. Use tensor.detach().numpy() instead."

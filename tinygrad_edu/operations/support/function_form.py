@@ -58,7 +58,7 @@ def _into(out: Tensor, operation: _Function, name: str, args: Any, kwargs: Any) 
     result = operation(*args, **kwargs)
     if not is_tensor(result):
         raise TypeError(f"{name} does not give one tensor, so it takes no `out=`.")
-    if grad_enabled.get() and (result.requires_grad or out.requires_grad):
+    if grad_enabled.on and (result.requires_grad or out.requires_grad):
         raise RuntimeError(f"{name} cannot record a gradient with `out=`. Use what it returns.")
     require_fit(out if out.shape == result.shape else resize_(out, result.shape), result)
     return write(out, result)

@@ -107,7 +107,7 @@ def check_pair(name: str, input: Tensor, target: Tensor) -> None:
     require_tensor(target, name)
     if input._array.shape == target._array.shape:
         return
-    if not events.is_muted.get() and _both_stretch(input._array.shape, target._array.shape):
+    if not events.is_muted.on and _both_stretch(input._array.shape, target._array.shape):
         for listener in events.loss_broadcasts:
             listener(name, input, target)
     else:

@@ -96,7 +96,7 @@ class HasHooks:
             if (changed := hook(self, args, kwargs)) is not None:
                 args, kwargs = changed if hook.with_kwargs else (_as_tuple(changed), kwargs)
         watch = None
-        if grad_enabled.get() and (self._hooks_of("before backward") or self._hooks_of("backward")):
+        if grad_enabled.on and (self._hooks_of("before backward") or self._hooks_of("backward")):
             watch = _BackwardWatch(self, args)
             args = watch.args
         try:
@@ -152,7 +152,7 @@ def _intercept(
     def pull_back(grads: list[Value]) -> list[Value]:
         shown = (g if g is None or isinstance(g, Tensor) else wrap(np.array(g)) for g in grads)
         passed_on = on_gradients(tuple(shown))
-        return list(passed_on if grad_enabled.get() else map(raw, passed_on))
+        return list(passed_on if grad_enabled.on else map(raw, passed_on))
 
     copies = [value.clone() if _needs_grad(value) else None for value in values]
     if any(copy is not None for copy in copies):
