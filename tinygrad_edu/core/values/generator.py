@@ -95,11 +95,16 @@ class Generator:
             out[-_BLOCK:] = _box_muller(self.uniform(_BLOCK, dtype))
         return out
 
+    def one_uniform(self) -> float:
+        """What `uniform` gives for one float64, without the cost of an array."""
+        word: Any = self._twister._bit_generator.random_raw
+        return float((word() << 32 | word()) % 2**53 / 2**53)
+
     def one_normal(self) -> float:
         spare, self._spare_normal = self._spare_normal, math.nan
         if not math.isnan(spare):
             return spare
-        turn, depth = self.uniform(2, np.dtype(np.float64)).tolist()
+        turn, depth = self.one_uniform(), self.one_uniform()
         radius, angle = math.sqrt(-2 * math.log1p(-depth)), 2 * math.pi * turn
         self._spare_normal = radius * math.sin(angle)
         return radius * math.cos(angle)
