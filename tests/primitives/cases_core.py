@@ -12,6 +12,7 @@ from tinygrad_edu.primitives import (
     indexing,
     matrices,
     reductions,
+    rejection,
     reshaping,
 )
 from tinygrad_edu.primitives.indexing import INDEX
@@ -255,6 +256,13 @@ case(
     creation.full,
     lambda d: [d.shape(), 1.5, FLOAT64],
     lambda torch, shape, value, _: torch.full(shape, value).double(),
+)
+case(
+    rejection.draw_each,
+    lambda d: [rejection.poisson, seeded()(d)[-1], np.linspace(0, 40, d.number(1, 9))[:, None]],
+    lambda t, _, stream, rates: t.poisson(
+        rates[:, 0], t.Generator().manual_seed(stream.initial_seed())
+    ),
 )
 case(creation.uniform, seeded(FLOAT64), drawn(lambda t, shape, _: t.rand(shape, dtype=t.float64)))
 case(creation.normal, seeded(FLOAT64), drawn(lambda t, shape, _: t.randn(shape, dtype=t.float64)))

@@ -14,14 +14,10 @@ from tinygrad_edu.operations.making.sampling import bernoulli
 from tinygrad_edu.primitives.layers.losses import binary_cross_entropy_with_logits
 
 
-class Bernoulli(Distribution):
-    """A coin that gives 1 with probability `probs`, and otherwise 0.
+class Coin(Distribution):
+    """A distribution that one chance describes, given as `probs` or as `logits`."""
 
-    >>> Bernoulli(tg.tensor([0.1, 0.9])).sample()
-    tensor([0., 1.])
-    """
-
-    _shown = ("probs", "logits")
+    _shown: tuple[str, ...] = ("probs", "logits")
 
     def __init__(
         self,
@@ -49,6 +45,14 @@ class Bernoulli(Distribution):
     def logits(self) -> Tensor:
         probs = off_the_ends(self.probs)
         return probs.log() - (-probs).log1p()
+
+
+class Bernoulli(Coin):
+    """A coin that gives 1 with probability `probs`, and otherwise 0.
+
+    >>> Bernoulli(tg.tensor([0.1, 0.9])).sample()
+    tensor([0., 1.])
+    """
 
     @property
     def mean(self) -> Tensor:

@@ -1,6 +1,6 @@
 """What all distributions share: their shapes, and the checks of their arguments."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,13 @@ from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.messages.errors import broadcast_mismatch
 from tinygrad_edu.core.recording.grad_mode import no_grad
 from tinygrad_edu.core.values import dtypes
+from tinygrad_edu.core.values.generator import current_generator
 from tinygrad_edu.core.values.shapes import Size
+from tinygrad_edu.operations.arranging.joining import stack
 from tinygrad_edu.operations.arranging.reshaping import broadcast_tensors
 from tinygrad_edu.operations.making.creation import tensor
 from tinygrad_edu.primitives.comparison import check_range
+from tinygrad_edu.primitives.rejection import draw_each
 
 
 class Distribution:
@@ -67,6 +70,10 @@ class Distribution:
         """The log of the probability, or of the density, of each outcome."""
         raise self._lacks("log_prob")
 
+    def cdf(self, value: Tensor) -> Tensor:
+        """The probability of an outcome below `value`."""
+        raise self._lacks("cdf")
+
     def entropy(self) -> Tensor:
         """The mean of minus `log_prob`: how unsure the outcome is."""
         raise self._lacks("entropy")
@@ -79,6 +86,17 @@ class Distribution:
 
     def _extended_shape(self, sample_shape: Sequence[int] = ()) -> Size:
         return Size(sample_shape) + self.batch_shape + self.event_shape
+
+    def _draw(
+        self, method: Callable[..., float], sample_shape: Sequence[int], *parameters: Tensor
+    ) -> Tensor:
+        """Draw with one of the methods in `primitives/rejection.py`."""
+        rows = (
+            stack(parameters, -1)
+            .detach()
+            .expand(*self._extended_shape(sample_shape), len(parameters))
+        )
+        return apply(draw_each, method, current_generator(), rows)
 
     def _require(self, holds: Tensor, rule: str) -> None:
         try:

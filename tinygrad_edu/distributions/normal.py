@@ -1,4 +1,4 @@
-"""The normal distribution."""
+"""The normal distribution, and what it shares with other curves that have one peak."""
 
 import math
 from collections.abc import Sequence
@@ -11,13 +11,8 @@ from tinygrad_edu.operations.making.sampling import randn
 LOG_TWO_PI = math.log(2 * math.pi)
 
 
-class Normal(Distribution):
-    """The bell curve with mean `loc` and standard deviation `scale`.
-
-    >>> bell = Normal(0.0, 1.0)
-    >>> bell.sample((2,)), bell.log_prob(tg.tensor(0.0))
-    (tensor([ 1.5410, -0.2934]), tensor(-0.9189))
-    """
+class Bell(Distribution):
+    """A curve with one peak, which is moved to `loc` and stretched by `scale`."""
 
     has_rsample = True
     _shown = ("loc", "scale")
@@ -35,6 +30,22 @@ class Normal(Distribution):
         return self.loc
 
     mode = mean
+
+    def _standardized(self, value: Tensor) -> Tensor:
+        self._check_outcome(value)
+        return (value - self.loc) / self.scale
+
+    def _blank(self, sample_shape: Sequence[int]) -> Tensor:
+        return self.loc.new_empty(self._extended_shape(sample_shape))
+
+
+class Normal(Bell):
+    """The bell curve with mean `loc` and standard deviation `scale`.
+
+    >>> bell = Normal(0.0, 1.0)
+    >>> bell.sample((2,)), bell.log_prob(tg.tensor(0.0))
+    (tensor([ 1.5410, -0.2934]), tensor(-0.9189))
+    """
 
     @property
     def stddev(self) -> Tensor:
@@ -56,9 +67,12 @@ class Normal(Distribution):
 
     @composite
     def cdf(self, value: Tensor) -> Tensor:
-        """The probability of an outcome below `value`."""
-        self._check_outcome(value)
-        return (1 + ((value - self.loc) / self.scale / math.sqrt(2)).erf()) / 2
+        return (1 + (self._standardized(value) / math.sqrt(2)).erf()) / 2
+
+    @composite
+    def icdf(self, value: Tensor) -> Tensor:
+        """The outcome that has this probability below it."""
+        return self.loc + self.scale * (2 * value - 1).erfinv() * math.sqrt(2)
 
     @composite
     def entropy(self) -> Tensor:
