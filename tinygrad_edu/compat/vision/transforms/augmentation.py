@@ -21,11 +21,11 @@ type Range = float | Sequence[float]
 """(least, greatest), or how far to go either way."""
 
 
-def _between(low: float, high: float) -> float:
+def between(low: float, high: float) -> float:
     return float(tg.empty(1).uniform_(low, high))
 
 
-def _up_to(last: int) -> int:
+def up_to(last: int) -> int:
     return int(tg.randint(0, last + 1, (1,)))
 
 
@@ -39,7 +39,9 @@ def _range(name: str, given: Range, around: float = 0, least: float = -math.inf)
     return ends
 
 
-class _Sometimes(Transform):
+class Sometimes(Transform):
+    """A transform that is applied with probability `p`."""
+
     _shown = "p"
 
     def __init__(self, p: float = 0.5) -> None:
@@ -50,21 +52,21 @@ class _Sometimes(Transform):
         return bool(tg.rand(1) < self.p)
 
 
-class RandomHorizontalFlip(_Sometimes):
+class RandomHorizontalFlip(Sometimes):
     """Swap left and right, with probability `p`."""
 
     def forward(self, img: Picture) -> Picture:
         return F.hflip(img) if self._happens() else img
 
 
-class RandomVerticalFlip(_Sometimes):
+class RandomVerticalFlip(Sometimes):
     """Swap top and bottom, with probability `p`."""
 
     def forward(self, img: Picture) -> Picture:
         return F.vflip(img) if self._happens() else img
 
 
-class RandomGrayscale(_Sometimes):
+class RandomGrayscale(Sometimes):
     """Take the colour out, with probability `p`."""
 
     def __init__(self, p: float = 0.1) -> None:
@@ -74,7 +76,7 @@ class RandomGrayscale(_Sometimes):
         return F.rgb_to_grayscale(img, channels_of(img)) if self._happens() else img
 
 
-class RandomApply(_Sometimes):
+class RandomApply(Sometimes):
     """Apply all of `transforms` with probability `p`, or else none."""
 
     _shown = "transforms p"
@@ -112,7 +114,7 @@ class RandomCrop(Transform):
             raise ValueError(f"Cannot crop {height} × {width} from an image of {rows} × {columns}.")
         if (height, width) == (rows, columns):
             return 0, 0, height, width
-        return _up_to(rows - height), _up_to(columns - width), height, width
+        return up_to(rows - height), up_to(columns - width), height, width
 
     def forward(self, img: Picture) -> Picture:
         if self.padding is not None:
@@ -148,11 +150,11 @@ class RandomResizedCrop(Transform):
         """Draw (top, left, height, width). After ten that do not fit, take the middle."""
         rows, columns = size_of(img)
         for _ in range(10):
-            area = rows * columns * _between(*scale)
-            aspect = math.exp(_between(*map(math.log, ratio)))
+            area = rows * columns * between(*scale)
+            aspect = math.exp(between(*map(math.log, ratio)))
             height, width = round(math.sqrt(area / aspect)), round(math.sqrt(area * aspect))
             if 0 < height <= rows and 0 < width <= columns:
-                return _up_to(rows - height), _up_to(columns - width), height, width
+                return up_to(rows - height), up_to(columns - width), height, width
         height, width = (
             min(rows, round(columns / min(ratio))),
             min(columns, round(rows * max(ratio))),
@@ -182,7 +184,7 @@ class RandomRotation(Transform):
         self.expand, self.center, self.fill = expand, center, fill
 
     def forward(self, img: Picture) -> Picture:
-        angle = _between(*self.degrees)
+        angle = between(*self.degrees)
         return F.rotate(img, angle, self.interpolation, self.expand, self.center, self.fill)
 
 
@@ -209,13 +211,13 @@ class RandomAffine(Transform):
         self.interpolation, self.fill, self.center = interpolation, fill, center
 
     def forward(self, img: Picture) -> Picture:
-        angle, shift = _between(*self.degrees), [0, 0]
+        angle, shift = between(*self.degrees), [0, 0]
         if self.translate is not None:
             reach = [a * b for a, b in zip(self.translate, size_of(img)[::-1], strict=True)]
-            shift = [round(_between(-most, most)) for most in reach]
-        scale = 1 if self.scale is None else _between(*self.scale)
+            shift = [round(between(-most, most)) for most in reach]
+        scale = 1 if self.scale is None else between(*self.scale)
         ends = self.shear or ()
-        shear = [_between(*ends[i : i + 2]) for i in range(0, len(ends), 2)]
+        shear = [between(*ends[i : i + 2]) for i in range(0, len(ends), 2)]
         look = self.interpolation, self.fill, self.center
         return F.affine(img, angle, shift, scale, shear or 0, *look)
 
@@ -240,7 +242,7 @@ class ColorJitter(Transform):
         changes = [F.adjust_brightness, F.adjust_contrast, F.adjust_saturation, F.adjust_hue]
         order = tg.randperm(4).tolist()
         ranges = (self.brightness, self.contrast, self.saturation, self.hue)
-        amounts = [ends and _between(*ends) for ends in ranges]
+        amounts = [ends and between(*ends) for ends in ranges]
         for i in order:
             if amounts[i] is not None:
                 img = changes[i](img, amounts[i])

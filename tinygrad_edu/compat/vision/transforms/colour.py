@@ -32,7 +32,7 @@ def adjust_brightness(img: Picture, brightness_factor: float) -> Picture:
     """Move away from black by this factor."""
     if is_pillow(img):
         return ImageEnhance.Brightness(img).enhance(brightness_factor)
-    return _away_from(0, img, brightness_factor)
+    return away_from(0, img, brightness_factor)
 
 
 def adjust_contrast(img: Picture, contrast_factor: float) -> Picture:
@@ -40,7 +40,7 @@ def adjust_contrast(img: Picture, contrast_factor: float) -> Picture:
     if is_pillow(img):
         return ImageEnhance.Contrast(img).enhance(contrast_factor)
     mean = (rgb_to_grayscale(img) * 1.0).mean((-3, -2, -1), keepdim=True)
-    return _away_from(mean, img, contrast_factor)
+    return away_from(mean, img, contrast_factor)
 
 
 def adjust_saturation(img: Picture, saturation_factor: float) -> Picture:
@@ -48,14 +48,17 @@ def adjust_saturation(img: Picture, saturation_factor: float) -> Picture:
     if is_pillow(img):
         return ImageEnhance.Color(img).enhance(saturation_factor)
     grey = rgb_to_grayscale(img)
-    return grey if channels_of(img) == 1 else _away_from(grey, img, saturation_factor)
+    return grey if channels_of(img) == 1 else away_from(grey, img, saturation_factor)
 
 
-def _away_from(base: Tensor | float, img: Tensor, factor: float) -> Tensor:
+def white_of(img: Picture) -> int:
+    return 1 if not is_pillow(img) and img.is_floating_point() else 255
+
+
+def away_from(base: Tensor | float, img: Tensor, factor: float) -> Tensor:
     if factor < 0:
         raise ValueError(f"The factor must not be negative, but is {factor}.")
-    white = 1 if img.is_floating_point() else 255
-    return (factor * img + (1.0 - factor) * base).clamp(0, white).to(img)
+    return (factor * img + (1.0 - factor) * base).clamp(0, white_of(img)).to(img)
 
 
 def adjust_hue(img: Picture, hue_factor: float) -> Picture:

@@ -16,6 +16,15 @@ from tinygrad_edu.compat.vision.transforms.conversion import (
     to_pil_image,
     to_tensor,
 )
+from tinygrad_edu.compat.vision.transforms.effects import (
+    adjust_sharpness,
+    autocontrast,
+    equalize,
+    gaussian_blur,
+    invert,
+    posterize,
+    solarize,
+)
 from tinygrad_edu.compat.vision.transforms.geometry import (
     InterpolationMode,
     center_crop,
@@ -26,7 +35,7 @@ from tinygrad_edu.compat.vision.transforms.geometry import (
     resized_crop,
     vflip,
 )
-from tinygrad_edu.compat.vision.transforms.warping import affine, rotate
+from tinygrad_edu.compat.vision.transforms.warping import affine, perspective, rotate
 from tinygrad_edu.core.messages.missing import no_such_name
 
 __all__ = [
@@ -35,18 +44,26 @@ __all__ = [
     "adjust_contrast",
     "adjust_hue",
     "adjust_saturation",
+    "adjust_sharpness",
     "affine",
+    "autocontrast",
     "center_crop",
     "convert_image_dtype",
     "crop",
+    "equalize",
+    "gaussian_blur",
     "hflip",
+    "invert",
     "normalize",
     "pad",
+    "perspective",
     "pil_to_tensor",
+    "posterize",
     "resize",
     "resized_crop",
     "rgb_to_grayscale",
     "rotate",
+    "solarize",
     "to_pil_image",
     "to_tensor",
     "vflip",

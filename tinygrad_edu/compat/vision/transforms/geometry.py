@@ -28,13 +28,13 @@ class InterpolationMode(Enum):
     LANCZOS = "lanczos"
 
 
-type Interpolation = InterpolationMode | int
+type Interpolation = InterpolationMode | int | str
 
 
 def pillow_filter(interpolation: Interpolation) -> Image.Resampling:
-    """Scripts give one of torchvision's modes, or Pillow's own number."""
-    if isinstance(interpolation, InterpolationMode):
-        return Image.Resampling[interpolation.name]
+    """Scripts give one of torchvision's modes, its name, or Pillow's own number."""
+    if isinstance(interpolation, InterpolationMode | str):
+        return Image.Resampling[InterpolationMode(interpolation).name]
     return Image.Resampling(interpolation)
 
 

@@ -1,64 +1,29 @@
-"""The newer spellings, for one image at a time: boxes, masks and tuples are not transformed."""
+"""The newer spellings, for one image at a time: boxes, masks and tuples are not transformed.
 
+Most classes are those of `transforms`. A few draw their random numbers in another way.
+"""
+
+import sys
 from typing import TYPE_CHECKING, Any
 
 import tinygrad_edu as tg
 from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.compat.vision import transforms as v1
+from tinygrad_edu.compat.vision.transforms import *  # noqa: F403
 from tinygrad_edu.compat.vision.transforms import functional
-from tinygrad_edu.compat.vision.transforms.augmentation import (
-    ColorJitter,
-    RandomAffine,
-    RandomApply,
-    RandomCrop,
-    RandomGrayscale,
-    RandomHorizontalFlip,
-    RandomResizedCrop,
-    RandomRotation,
-    RandomVerticalFlip,
-)
-from tinygrad_edu.compat.vision.transforms.fixed import (
-    CenterCrop,
-    Compose,
-    ConvertImageDtype,
-    Grayscale,
-    Lambda,
-    Normalize,
-    Pad,
-    PILToTensor,
-    Resize,
-    ToPILImage,
-    ToTensor,
-    Transform,
-)
-from tinygrad_edu.compat.vision.transforms.geometry import InterpolationMode
+from tinygrad_edu.compat.vision.transforms.fixed import Transform
+from tinygrad_edu.compat.vision.transforms.mixing import CutMix, MixUp
+from tinygrad_edu.compat.vision.transforms.policies import Policy
 from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.nn import Identity
 
-__all__ = [
-    "CenterCrop",
-    "ColorJitter",
-    "Compose",
-    "ConvertImageDtype",
-    "Grayscale",
-    "InterpolationMode",
-    "Lambda",
-    "Normalize",
-    "PILToTensor",
-    "Pad",
-    "RandomAffine",
-    "RandomApply",
-    "RandomCrop",
-    "RandomGrayscale",
-    "RandomHorizontalFlip",
-    "RandomResizedCrop",
-    "RandomRotation",
-    "RandomVerticalFlip",
-    "Resize",
-    "ToDtype",
-    "ToImage",
-    "ToPILImage",
-    "ToTensor",
-    "functional",
-]
+__all__ = ["CutMix", "Identity", "MixUp", "ToDtype", "ToImage", "ToPureTensor"]
+__all__ += v1.__all__
+
+__path__: list[str] = []  # for `import torchvision.transforms.v2.functional`
+sys.modules[f"{__name__}.functional"] = functional
+
+ToPureTensor = Identity  # an image is a plain tensor here already
 
 
 class ToImage(Transform):
@@ -83,6 +48,28 @@ class ToDtype(Transform):
         if not isinstance(img, Tensor):
             return img
         return functional.convert_image_dtype(img, self.dtype) if self.scale else img.to(self.dtype)
+
+
+class _NewerPolicy(Policy):
+    def _goes_back(self) -> bool:
+        return bool(tg.rand(()) <= 0.5)
+
+    def _threshold(self, white: int, level: int) -> float:
+        return white * self._amount(1, 0, level)
+
+
+class TrivialAugmentWide(_NewerPolicy, v1.TrivialAugmentWide):  # type: ignore[no-redef]
+    """Apply one random operation, at a random strength."""
+
+
+class RandAugment(_NewerPolicy, v1.RandAugment):  # type: ignore[no-redef]
+    """Apply `num_ops` random operations, all at one strength."""
+
+
+class RandomChoice(v1.RandomChoice):  # type: ignore[no-redef]
+    def forward(self, *inputs: Any) -> Any:
+        weights = tg.tensor(self.p or [1] * len(self.transforms), dtype=tg.float32)
+        return self.transforms[int(weights.multinomial(1))](*inputs)
 
 
 if not TYPE_CHECKING:

@@ -59,14 +59,37 @@ def affine(
     sheared = np.array([[1, 0], [-np.tan(shear_y), 1]]) @ [[1, -np.tan(shear_x)], [0, 1]]
     back = np.linalg.inv(turned @ sheared)
     matrix = np.column_stack([back, middle - back @ (middle + translate)])
+    return _warp(img, matrix.ravel().tolist(), interpolation, fill)
+
+
+def perspective(
+    img: Picture,
+    startpoints: Sequence[Sequence[int]],
+    endpoints: Sequence[Sequence[int]],
+    interpolation: Interpolation = InterpolationMode.BILINEAR,
+    fill: Fill = None,
+) -> Picture:
+    """Move four points (x, y) to four others, and keep straight lines straight."""
+    equations = []
+    for (x, y), (old_x, old_y) in zip(endpoints, startpoints, strict=True):
+        equations.append([x, y, 1, 0, 0, 0, -old_x * x, -old_x * y])
+        equations.append([0, 0, 0, x, y, 1, -old_y * x, -old_y * y])
+    terms = np.linalg.lstsq(np.array(equations), np.ravel(startpoints))[0]
+    return _warp(img, terms.astype(np.float32).tolist(), interpolation, fill)
+
+
+def _warp(img: Picture, terms: list[float], interpolation: Interpolation, fill: Fill) -> Picture:
+    """`terms` begin a 3 × 3 matrix, which takes (x, y, 1) of a new pixel to where it comes from."""
     resample = pillow_filter(interpolation)
     if is_pillow(img):
-        kind, colour = Image.Transform.AFFINE, pillow_colour(img, fill)
-        return img.transform(img.size, kind, matrix.ravel().tolist(), resample, fillcolor=colour)
+        kind = Image.Transform.AFFINE if len(terms) == 6 else Image.Transform.PERSPECTIVE
+        return img.transform(img.size, kind, terms, resample, fillcolor=pillow_colour(img, fill))
     if resample not in (Image.Resampling.NEAREST, Image.Resampling.BILINEAR):
         raise ValueError(f"A tensor is warped with NEAREST or BILINEAR, not {resample.name}.")
-    rows, columns = np.indices((height, width)) + 0.5  # the centres of the new pixels
-    x, y = np.tensordot(matrix, [columns, rows, np.ones_like(rows)], 1) - 0.5
+    rows, columns = np.indices(size_of(img)) + 0.5  # the centres of the new pixels
+    matrix = np.reshape([*[*terms, 0, 0][:8], 1], (3, 3))
+    x, y, depth = np.tensordot(matrix, [columns, rows, np.ones_like(rows)], 1)
+    x, y = x / depth - 0.5, y / depth - 0.5
     if resample == Image.Resampling.NEAREST:
         x, y = np.rint(x), np.rint(y)
     return _sample(img, x, y, fill)
