@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.observers.provenance import composite
 from tinygrad_edu.distributions.bernoulli import Coin
 from tinygrad_edu.distributions.distribution import Distribution, broadcast_all
-from tinygrad_edu.nn.functional import logsigmoid
 from tinygrad_edu.primitives import rejection
+from tinygrad_edu.primitives.layers.activations import softplus
 
 
 class Poisson(Distribution):
@@ -72,4 +73,6 @@ class Binomial(Coin):
         is_count = (value >= 0) & (misses >= 0) & (value % 1 == 0)
         self._require(is_count, "an outcome must be a whole number from 0 to total_count")
         orders = (self.total_count + 1).lgamma() - (value + 1).lgamma() - (misses + 1).lgamma()
-        return orders + value * logsigmoid(self.logits) + misses * logsigmoid(-self.logits)
+        return (
+            orders - value * apply(softplus, -self.logits) - misses * apply(softplus, self.logits)
+        )
