@@ -275,7 +275,7 @@ class Trap:
 
 def test_no_code_in_a_batch_runs(tmp_path):
     write(tmp_path, {"batch": pickle.dumps({"labels": [1], "data": Trap(tmp_path / "ran")})})
-    with pytest.raises(RuntimeError, match="not a NumPy array"):
+    with pytest.raises(RuntimeError, match=r"holds a .*, which data has no use for"):
         read_batch(tmp_path / "batch")
     assert files_in(tmp_path) == ["batch"]
 
@@ -285,7 +285,8 @@ BAD_BATCHES = {
     "numbers from 0 up": pickle.dumps({"labels": [1, -1], "data": PIXELS}),
     "1 labels": pickle.dumps({"labels": [1], "data": PIXELS}),
     "array of uint8": pickle.dumps({"labels": [1, 2], "data": PIXELS.astype(np.int8)}),
-    "not a pickle of a dict": b"\x80\x02]r\xff\xff\xff\x7f" + b"\x85" * 20_000 + b".",
+    "not a pickle of a dict": pickle.dumps([1]),
+    "nested more than 100": b"\x80\x02]r\xff\xff\xff\x7f" + b"\x85" * 20_000 + b".",
 }
 
 

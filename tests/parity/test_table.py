@@ -49,6 +49,8 @@ def test_signatures_are_pytorchs(torch, owner):
             ours, theirs = ours[1:], theirs[1:]
         if owner == "":  # `function_form` adds this one
             theirs = [parameter for parameter in theirs if parameter != ("out", None)]
+        if name == "save":  # PyTorch's own format is a choice here
+            theirs.append(("format", "safetensors"))
         if ours != theirs:
             differing[name] = ours, theirs
     assert differing == {}

@@ -135,17 +135,8 @@ def test_a_dtype_that_we_lack_is_named(torch, dtype):
         loaded(save({"w": torch.ones(2).to(getattr(torch, dtype))}))
 
 
-@pytest.mark.parametrize("zipped", [True, False])
-def test_the_line_in_the_error_converts_a_file_of_torch_save(torch, tmp_path, monkeypatch, zipped):
+def test_save_takes_pytorchs_own_tensors(torch):
     model = torch.nn.Linear(2, 3)
-    theirs = {"epoch": 4, "model": model.state_dict(), "shape": model.bias.shape, "b": model.bias}
-    path = tmp_path / "it's $mine.pt"
-    torch.save(theirs, path, _use_new_zipfile_serialization=zipped)
-    with pytest.raises(RuntimeError, match=r"PyTorch's own `torch\.save`") as caught:
-        tg.load(path)
-    if not zipped:  # PyTorch reads its old format only from a file that it is told to trust.
-        monkeypatch.setenv("TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD", "1")
-    exec(str(caught.value).splitlines()[-1].strip(), {})
-    ours = tg.load(f"{path}.safetensors")
+    ours = loaded(saved({"model": model.state_dict(), "shape": model.bias.shape, "b": model.bias}))
     assert ours["model"]["weight"].tolist() == model.weight.tolist()
-    assert (ours["epoch"], ours["shape"], type(ours["b"])) == (4, (3,), nn.Parameter)
+    assert (ours["shape"], type(ours["b"])) == ((3,), nn.Parameter)

@@ -44,9 +44,9 @@ def exactly(value):
     return kind, struct.pack("d", value) if kind is float else value
 
 
-def saved(value):
+def saved(value, **options):
     file = io.BytesIO()
-    tg.save(value, file)
+    tg.save(value, file, **options)
     return file.getvalue()
 
 

@@ -3,15 +3,23 @@
 import io
 import os
 import pickle
+import zlib
+from collections.abc import Callable
 from contextlib import nullcontext
-from typing import IO, Any, NamedTuple
+from functools import partial
+from typing import IO, Any, Literal, NamedTuple
+from zipfile import BadZipFile
 
 import numpy as np
 
 from tinygrad_edu.core.values.devices import device
 from tinygrad_edu.serialization.atomic import replacing
-from tinygrad_edu.serialization.container import Unreadable, WrittenByPyTorch, pack, unpack
+from tinygrad_edu.serialization.container import Unreadable, pack, unpack
+from tinygrad_edu.serialization.pickles import PastLimit
 from tinygrad_edu.serialization.structure import Decoder, Encoder, NeedsPickle, as_tensor
+from tinygrad_edu.serialization.torch_objects import read_trusted_file
+from tinygrad_edu.serialization.torch_reader import is_pytorchs, read_torch_file
+from tinygrad_edu.serialization.torch_writer import pack_for_pytorch
 
 __all__ = ["load", "save"]
 
@@ -26,8 +34,10 @@ class SaveError(OSError, RuntimeError):
 
 
 class _Pickled(NamedTuple):
-    data: bytes
+    """A value that only running the file's code can give."""
+
     because_of: str
+    run: Callable[..., Any]  # takes the pickle module and its options
 
 
 def save(
@@ -37,12 +47,15 @@ def save(
     pickle_protocol: int = 2,
     _use_new_zipfile_serialization: bool = True,
     _disable_byteorder_record: bool = False,
+    *,
+    format: Literal["safetensors", "torch"] = "safetensors",
 ) -> None:
     """Write a tensor, a state_dict or a nested checkpoint to a path or a binary file object.
 
     The file is in the safetensors format. If saving to a path fails or is killed, the old file
     stays whole. Anything but plain values, such as a whole module, makes `obj` a pickle, which
-    loads only with ``weights_only=False``.
+    loads only with ``weights_only=False``. With ``format="torch"`` the file is one for PyTorch's
+    own `torch.load`.
 
     >>> import io
     >>> file = io.BytesIO()
@@ -52,17 +65,15 @@ def save(
     """
     if not _use_new_zipfile_serialization or _disable_byteorder_record:
         raise NotImplementedError(
-            "`save` writes safetensors files, so it has none of the options that choose among "
-            "PyTorch's own formats. Leave them out."
+            "`save` has none of the options that choose among PyTorch's own formats. Leave them "
+            'out, and pass `format="torch"` for a file that PyTorch opens.'
         )
+    if format not in ("safetensors", "torch"):
+        raise ValueError(f'`format` must be "safetensors" or "torch", not {format!r}.')
     _require_file(f, "write")
-    try:
-        encoder = Encoder()
-        structure, arrays = encoder.encode(obj), encoder.arrays
-    except NeedsPickle as found:
-        structure = ["pickle", str(found)]
-        arrays = {"pickle": np.frombuffer(pickle_module.dumps(obj, pickle_protocol), np.uint8)}
-    data = pack(structure, arrays)
+    data = (
+        pack_for_pytorch(obj) if format == "torch" else _pack(obj, pickle_module, pickle_protocol)
+    )
     if not isinstance(f, str | os.PathLike):
         return _write_all(data, f)
     try:
@@ -72,6 +83,16 @@ def save(
         kept = " The old file is unchanged." if os.path.isfile(f) else ""
         message = f"Cannot save {os.fspath(f)}: {error.strerror or error}.{kept}"
         raise SaveError(error.errno, message) from None
+
+
+def _pack(obj: object, pickle_module: Any, protocol: int) -> bytes:
+    try:
+        encoder = Encoder()
+        structure, arrays = encoder.encode(obj), encoder.arrays
+    except NeedsPickle as found:
+        structure = ["pickle", str(found)]
+        arrays = {"pickle": np.frombuffer(pickle_module.dumps(obj, protocol), np.uint8)}
+    return pack(structure, arrays)
 
 
 def _write_all(data: bytes, file: IO[bytes]) -> None:
@@ -91,7 +112,7 @@ def load(
     mmap: bool | None = None,
     **pickle_load_args: Any,
 ) -> Any:
-    """Read what `save` wrote, or any safetensors file, from a path or a binary file object.
+    """Read a file of `save`, of PyTorch's `torch.save` or of safetensors, by path or file object.
 
     No code from the file runs unless `weights_only` is False. Everything lands on the CPU.
     """
@@ -106,39 +127,61 @@ def load(
     is_path = isinstance(f, str | os.PathLike)
     name = os.fspath(f) if isinstance(f, str | os.PathLike) else getattr(f, "name", None)
     name = name if isinstance(name, str) else "the file"
+    is_trusted = weights_only is not None and not weights_only
     with open(name, "rb") if is_path else nullcontext(f) as file:
-        value = _read(file, name)  # type: ignore[arg-type]
+        value = _read_or_explain(file, name, is_trusted)  # type: ignore[arg-type]
     if not isinstance(value, _Pickled):
         return value
-    if weights_only is None or weights_only:
+    if not is_trusted:
         raise pickle.UnpicklingError(
             f"Weights only load failed: {name} is a pickle, because it holds a "
             f"{value.because_of}, and loading a pickle can run any code. If you trust the file, "
             "pass `weights_only=False`. Better, save `model.state_dict()` and plain values."
         )
-    return (pickle_module or pickle).loads(value.data, **pickle_load_args)
-
-
-def _read(file: IO[bytes], name: str) -> Any:
     try:
-        arrays, is_ours, structure = unpack(file)
-        if not is_ours:
-            return {key: _foreign_tensor(key, array) for key, array in arrays.items()}
-        match structure:
-            case ["pickle", str(because_of)]:
-                return _Pickled(arrays["pickle"].tobytes(), because_of)
-        return Decoder(arrays).decode(structure)
-    except WrittenByPyTorch:
-        cause = _how_to_convert(name)
+        return value.run(pickle_module or pickle, **pickle_load_args)
+    except (Unreadable, BadZipFile) as error:
+        raise RuntimeError(f"Cannot load {name}: {error}") from None
+
+
+def _read_or_explain(file: IO[bytes], name: str, is_trusted: bool) -> Any:
+    try:
+        start = file.read(32)
+        if is_pytorchs(start):
+            return _read_pytorchs(start + file.read(), is_trusted)
+        return _read_safetensors(start, file)
     except Unreadable as error:
         cause = str(error)
     except RecursionError:
         cause = "its header is nested too deep."
+    except (BadZipFile, EOFError, zlib.error) as error:
+        cause = f"it is damaged ({error})."
     except _MALFORMED as error:
         cause = (
-            f"it is damaged: its header makes no sense ({type(error).__name__}: {error!s:.200})."
+            "it is damaged or cut short: its header makes no sense "
+            f"({type(error).__name__}: {error!s:.200})."
         )
     raise RuntimeError(f"Cannot load {name}: {cause}")
+
+
+def _read_pytorchs(data: bytes, is_trusted: bool) -> Any:
+    try:
+        return read_torch_file(data)
+    except (NeedsPickle, PastLimit) as found:
+        if isinstance(found, PastLimit) and not is_trusted:
+            raise
+        return _Pickled(str(found), partial(read_trusted_file, data))
+
+
+def _read_safetensors(start: bytes, file: IO[bytes]) -> Any:
+    arrays, is_ours, structure = unpack(start, file)
+    if not is_ours:
+        return {key: _foreign_tensor(key, array) for key, array in arrays.items()}
+    match structure:
+        case ["pickle", str(because_of)]:
+            data = arrays["pickle"].tobytes()
+            return _Pickled(because_of, lambda module, **options: module.loads(data, **options))
+    return Decoder(arrays).decode(structure)
 
 
 def _foreign_tensor(key: str, array: Any) -> Any:
@@ -146,16 +189,6 @@ def _foreign_tensor(key: str, array: Any) -> Any:
         return as_tensor(array)
     except TypeError:
         raise Unreadable(f"{key!r} has the dtype {array.dtype}, which tensors here lack.") from None
-
-
-def _how_to_convert(name: str) -> str:
-    old = name if os.path.isfile(name) else "model.pt"
-    new = f"{old}.safetensors"
-    return (
-        "PyTorch's own `torch.save` wrote it, in a format that only PyTorch reads. Convert it "
-        "in a Python that has the real PyTorch, and load the new file:\n"
-        f"    import torch, tinygrad_edu as tg; tg.save(torch.load({old!r}, 'cpu'), {new!r})"
-    )
 
 
 def _require_file(f: object, method: str) -> None:

@@ -31,10 +31,6 @@ class Unreadable(Exception):
     """Why a file cannot be loaded, worded to follow "Cannot load model.pt:"."""
 
 
-class WrittenByPyTorch(Unreadable):
-    """The file comes from PyTorch's own `torch.save`."""
-
-
 class Contents(NamedTuple):
     arrays: dict[str, Array]
     is_ours: bool
@@ -61,9 +57,9 @@ def pack(structure: Any, arrays: dict[str, Array]) -> bytes:
     )
 
 
-def unpack(file: IO[bytes]) -> Contents:
-    """Read and check a file. One that other software wrote has arrays and no structure."""
-    start, header = _read_header(file)
+def unpack(start: bytes, file: IO[bytes]) -> Contents:
+    """Read and check a file whose `start` is read. One of other software has no structure."""
+    start, header = _read_header(start, file)
     record = _our_record(header.pop("__metadata__", None) or {})
     arrays = _read_arrays(start, header, file)
     if record is None:
@@ -73,11 +69,10 @@ def unpack(file: IO[bytes]) -> Contents:
     return Contents(arrays, is_ours=True, structure=record["structure"])
 
 
-def _read_header(file: IO[bytes]) -> tuple[bytes, dict[str, Any]]:
-    start = file.read(9)
+def _read_header(start: bytes, file: IO[bytes]) -> tuple[bytes, dict[str, Any]]:
     if len(start) < 9:
         raise Unreadable(f"it is cut short, at {len(start)} bytes." if start else "it is empty.")
-    if start[8:] != b"{":
+    if start[8:9] != b"{":
         raise _other_kind_of_file(start + file.read(1024))
     size = int.from_bytes(start[:8], "little")
     if not 2 <= size <= MAX_HEADER_BYTES:
@@ -85,20 +80,21 @@ def _read_header(file: IO[bytes]) -> tuple[bytes, dict[str, Any]]:
             f"it is damaged: its header claims {size:,} bytes, where the least is 2 and the limit "
             f"is {MAX_HEADER_BYTES:,}."
         )
-    start += file.read(size - 1)
+    start += file.read(max(0, 8 + size - len(start)))
     if len(start) < 8 + size:
         raise Unreadable(f"it is cut short: it ends inside its header, at {len(start):,} bytes.")
-    return start, json.loads(start[8:].decode())
+    return start, json.loads(start[8 : 8 + size].decode())
 
 
 def _other_kind_of_file(start: bytes) -> Unreadable:
-    is_zip = start.startswith(b"PK\x03\x04") and b"data.pkl" in start
-    is_older_kind = (0x1950A86A20F9469CFC6C).to_bytes(10, "little") in start[:32]
-    if is_zip or is_older_kind:
-        return WrittenByPyTorch()
+    if start[257:262] == b"ustar":
+        return Unreadable(
+            "it is a tar archive. Unpack it if a saved file is inside. If PyTorch 0.1 wrote it, "
+            "load and save it again in PyTorch."
+        )
     return Unreadable(
-        f"it is not a file that `save` or safetensors wrote, or its start is damaged. It begins "
-        f"with {start[:40]!r}."
+        f"it is not a file that `save`, PyTorch or safetensors wrote, or its start is damaged. It "
+        f"begins with {start[:40]!r}."
     )
 
 
@@ -121,7 +117,8 @@ def _our_record(metadata: dict[str, str]) -> dict[str, Any] | None:
 
 def _read_arrays(start: bytes, header: dict[str, Any], file: IO[bytes]) -> dict[str, Array]:
     data = start + file.read()
-    claimed = len(start) + max((entry["data_offsets"][1] for entry in header.values()), default=0)
+    claimed = 8 + int.from_bytes(start[:8], "little")
+    claimed += max((entry["data_offsets"][1] for entry in header.values()), default=0)
     if len(data) < claimed:
         raise Unreadable(f"it is cut short: it has {len(data):,} of its {claimed:,} bytes.")
     try:
@@ -132,13 +129,18 @@ def _read_arrays(start: bytes, header: dict[str, Any], file: IO[bytes]) -> dict[
 
 
 def _as_array(name: str, entry: dict[str, Any]) -> Array:
-    if entry["dtype"] == "BF16":  # NumPy has none, but it is just the upper half of a float32
-        flat: Array = (np.frombuffer(entry["data"], "<u2").astype(np.uint32) << 16).view(np.float32)
+    if entry["dtype"] == "BF16":
+        flat = widen_bfloat16(np.frombuffer(entry["data"], "<u2"))
     elif entry["dtype"] in DTYPES:
         flat = np.frombuffer(entry["data"], DTYPES[entry["dtype"]])
     else:
         raise Unreadable(f"{name!r} has the dtype {entry['dtype']}, which tinygrad_edu lacks.")
     return flat.reshape(entry["shape"])
+
+
+def widen_bfloat16(bits: Array) -> Array:
+    """NumPy has no bfloat16, but one is just the upper half of a float32."""
+    return (bits.astype(np.uint32) << 16).view(np.float32)
 
 
 def _checksum(structure: Any, arrays: dict[str, Array]) -> int:

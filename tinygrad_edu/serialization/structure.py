@@ -78,18 +78,11 @@ class Encoder:
         # Tied weights are stored under each of their keys, so that other readers find them all.
         array = read(tensor)
         name = self._store(array, keys)
-        memory = (
-            array.ctypes.data if array.size else name,
-            array.shape,
-            array.strides,
-            array.dtype,
-        )
-        first_name, first = self._by_memory.setdefault(memory, (name, tensor))
+        first_name, first = self._by_memory.setdefault(memory_of(array) or name, (name, tensor))
         if first is tensor and first_name != name:
             return ["same", name, first_name]
         tied_to = None if first is tensor else first_name
-        own = {key: value for key, value in vars(tensor).items() if not key.startswith("_")}
-        attributes = self.encode(own, keys) if own else None
+        attributes = self.encode(own, keys) if (own := attributes_of(tensor)) else None
         return [type(tensor).__name__, name, tensor.requires_grad, tied_to, attributes]
 
     def _numpy(self, value: Array | np.generic, keys: Keys) -> list[Any]:
@@ -106,6 +99,20 @@ class Encoder:
             name += f"#{len(self.arrays)}"
         self.arrays[name] = array
         return name
+
+
+def memory_of(array: Array) -> tuple[Any, ...] | None:
+    """Equal for tied weights. An empty array is tied to nothing."""
+    return (array.ctypes.data, array.shape, array.strides, array.dtype) if array.size else None
+
+
+def attributes_of(tensor: Tensor) -> dict[str, Any]:
+    """What the user has set on a tensor."""
+    return {key: value for key, value in vars(tensor).items() if not key.startswith("_")}
+
+
+def give_attributes(tensor: Tensor, own: dict[str, Any]) -> None:
+    vars(tensor).update({key: value for key, value in own.items() if not key.startswith("_")})
 
 
 def _from_pytorch(value: Any) -> Any:
@@ -158,8 +165,7 @@ class Decoder:
                 if kind == "Parameter":
                     tensor = Parameter(tensor, requires_grad=False)
                 self._tensors[name] = tensor.requires_grad_(requires_grad)
-                own = self.decode(attributes, depth) or {}
-                vars(tensor).update({k: v for k, v in own.items() if not k.startswith("_")})
+                give_attributes(tensor, self.decode(attributes, depth) or {})
                 return tensor
             case ["same", name, first_name]:
                 del self._arrays[name]

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from tinygrad_edu.compat.vision.datasets.pickles import array_of_bytes, read_pickle
 from tinygrad_edu.compat.vision.datasets.utils import (
     BAD_GZIP,
     MAX_FILE_BYTES,
@@ -24,6 +23,9 @@ from tinygrad_edu.compat.vision.datasets.utils import (
 from tinygrad_edu.compat.vision.datasets.vision import Transform, VisionDataset
 from tinygrad_edu.core.base import Array
 from tinygrad_edu.serialization.atomic import replacing
+from tinygrad_edu.serialization.container import Unreadable
+from tinygrad_edu.serialization.pickles import plain_name, read_pickle
+from tinygrad_edu.serialization.structure import NeedsPickle
 
 _BAD_ARCHIVE = (*BAD_GZIP, tarfile.TarError, ValueError, OverflowError, RecursionError)
 
@@ -130,10 +132,8 @@ def read_batch(path: Path) -> tuple[Array, list[int]]:
     """The images, of shape (N, 3, 32, 32), and the labels in one file."""
     batch = _read_dict(path)
     images, labels = batch.get("data"), batch.get("labels", batch.get("fine_labels"))
-    try:
-        images = array_of_bytes(images)
-    except ValueError, TypeError, OverflowError:
-        raise unreadable(path, "its images are not a NumPy array of uint8") from None
+    if not isinstance(images, np.ndarray) or images.dtype != np.uint8:
+        raise unreadable(path, "its images are not a NumPy array of uint8")
     if type(labels) is not list or not all(type(n) is int and n >= 0 for n in labels):
         raise unreadable(path, "its labels are not a list of numbers from 0 up")
     if images.shape != (len(labels), 3 * 32 * 32):
@@ -145,9 +145,12 @@ def _read_dict(path: Path) -> dict[Any, Any]:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise unreadable(path, f"it is larger than the limit of {MAX_FILE_BYTES:,} bytes")
     try:
-        return {_as_text(key): value for key, value in read_pickle(path.read_bytes()).items()}
-    except ValueError as error:
-        raise unreadable(path, f"{error!s:.200}") from None
+        contents = read_pickle(io.BytesIO(path.read_bytes()), plain_name)
+        return {_as_text(key): value for key, value in contents.items()}
+    except NeedsPickle as found:
+        raise unreadable(path, f"it holds a {found}, which data has no use for") from None
+    except (ValueError, Unreadable) as error:
+        raise unreadable(path, f"{error!s:.200}".rstrip(".")) from None
     except TypeError, LookupError, AttributeError, OverflowError:
         raise unreadable(path, "it is not a pickle of a dict") from None
 
