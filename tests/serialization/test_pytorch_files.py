@@ -165,6 +165,19 @@ def test_a_whole_model_loads_only_when_trusted_and_is_then_ours(torch, theirs, s
     )
 
 
+def test_a_whole_optimizer_goes_on_with_its_model(torch, theirs):
+    train, parts = training(torch, "Adam")
+    train()
+    pair = [parts["model"], parts["optimizer"]]
+    twins, results = loaded(theirs(pair), weights_only=False), []
+    for framework, (model, adam) in [(torch, pair), (tg, twins)]:
+        adam.zero_grad()
+        model(framework.eye(3))[0].sum().backward()
+        adam.step()
+        results.append(model[0].weight.detach().numpy())
+    np.testing.assert_allclose(*results, atol=1e-5)
+
+
 def test_a_whole_model_that_would_compute_otherwise_is_refused(torch, theirs):
     hooked = torch.nn.ReLU()
     hooked.register_forward_hook(print)

@@ -129,7 +129,7 @@ class Optimizer:
         return vars(self) | {"_packs": {}}  # a copy of a pack would not share the state's memory
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        vars(self).update({"_packs": {}} | state)  # one that PyTorch pickled has none
 
     def update(self, param: Value, grad: Value, state: State, settings: Settings) -> None:
         """Change one parameter in place, and its `state`, which is empty the first time.
