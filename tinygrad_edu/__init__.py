@@ -76,6 +76,7 @@ from tinygrad_edu.operations.along_dims.counting import (
     bincount,
     count_nonzero,
     histc,
+    histogram,
     unique,
     unique_consecutive,
 )
@@ -567,6 +568,7 @@ __all__ = [
     "half",
     "heaviside",
     "histc",
+    "histogram",
     "hsplit",
     "hstack",
     "hypot",
@@ -783,14 +785,23 @@ _forward_imports()
 # These load on first use, so that `import tinygrad_edu` stays quick.
 _LAZY_NAMES = {
     "Backprop": "explain.step.stepper",
+    "GradScaler": "compat.stubs.amp",
     "Trainer": "training",
     "alias_torch": "compat.alias",
+    "autocast": "compat.stubs.amp",
+    "bfloat16": "compat.stubs.amp",
+    "cholesky": "compat.stubs.removed",
     "diagnose": "mistakes.diagnosis",
     "draw": "explain.draw.drawing",
+    "is_autocast_enabled": "compat.stubs.amp",
     "load": "serialization",
+    "qr": "compat.stubs.removed",
     "save": "serialization",
+    "symeig": "compat.stubs.removed",
 }
 _LAZY_MODULES = [
+    "accelerator",
+    "amp",
     "backends",
     "cuda",
     "datasets",
@@ -798,7 +809,11 @@ _LAZY_MODULES = [
     "experiments",
     "metrics",
     "models",
+    "mps",
+    "special",
+    "testing",
     "training",
+    "xpu",
 ]
 
 if _typing.TYPE_CHECKING:
@@ -808,9 +823,13 @@ if _typing.TYPE_CHECKING:
     from tinygrad_edu import metrics as metrics
     from tinygrad_edu import models as models
     from tinygrad_edu import training as training
+    from tinygrad_edu.compat import testing as testing
     from tinygrad_edu.compat.alias import alias_torch as alias_torch
+    from tinygrad_edu.compat.stubs import accelerator as accelerator
+    from tinygrad_edu.compat.stubs import amp as amp
     from tinygrad_edu.compat.stubs import backends as backends
     from tinygrad_edu.compat.stubs import cuda as cuda
+    from tinygrad_edu.compat.stubs.amp import autocast as autocast
     from tinygrad_edu.explain.draw.drawing import draw as draw
     from tinygrad_edu.explain.step.stepper import Backprop as Backprop
     from tinygrad_edu.mistakes.diagnosis import diagnose as diagnose

@@ -105,7 +105,7 @@ class Tensor(TensorBase):
     device = devices.CPU
     layout = properties.strided
     is_cpu = True
-    is_cuda = is_sparse = False
+    is_cuda = is_mps = is_sparse = False
 
     @overload
     def size(self, dim: None = None) -> Size: ...
@@ -373,6 +373,7 @@ class Tensor(TensorBase):
     bincount = counting.bincount
     count_nonzero = counting.count_nonzero
     histc = counting.histc
+    histogram = counting.histogram
     unique = counting.unique
     unique_consecutive = counting.unique_consecutive
 
@@ -576,7 +577,8 @@ class Tensor(TensorBase):
     # Other dtypes, NumPy and Python
 
     to = conversion.to
-    cuda = conversion.cuda
+    cuda = pin_memory = conversion.cuda  # memory is pinned for a GPU
+    get_device = properties.get_device
     type = tensor_types.type
     type_as = conversion.type_as
     half = conversion.converter(dtypes.float16)

@@ -44,7 +44,7 @@ def test_an_import_that_we_lack_says_so(tmp_path):
         for line in [
             "import torch.distributed",
             "from torch.utils.tensorboard import SummaryWriter",
-            "from torch.cuda.amp import autocast",
+            "from torch.cuda.nvtx import range_push",
             "from torch import _C",
             "from torch.nn import Linaer",
         ]:
@@ -54,7 +54,7 @@ def test_an_import_that_we_lack_says_so(tmp_path):
                 print(error.name, error)
         """,
     )
-    names = ["distributed", "utils.tensorboard", "cuda.amp", "_C", "nn.Linaer"]
+    names = ["distributed", "utils.tensorboard", "cuda.nvtx", "_C", "nn.Linaer"]
     assert [line.split()[0] for line in lines] == [f"torch.{name}" for name in names]
     assert all("outside the part that tinygrad_edu covers" in line for line in lines)
     assert lines[-1].endswith("`Linear`.")

@@ -6,6 +6,7 @@ from types import ModuleType
 
 NAMESPACES = [
     "",
+    "amp",
     "autograd",
     "autograd.functional",
     "cuda",
@@ -18,6 +19,8 @@ NAMESPACES = [
     "nn.utils.rnn",
     "optim",
     "optim.lr_scheduler",
+    "special",
+    "testing",
     "utils.data",
 ]
 CLASSES = ["Tensor", "nn.Module", "optim.Optimizer"]

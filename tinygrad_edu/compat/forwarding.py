@@ -38,14 +38,19 @@ _ROOMS = {
 }
 _HOMES = {
     "_settings": "compat.stubs.settings",
+    **dict.fromkeys(["accelerator", "mps", "xpu"], "compat.stubs.accelerator"),
+    "amp": "compat.stubs.amp",
     "backends": "compat.stubs.backends",
     "backends.cuda": "compat.stubs.backends.cuda",
     "backends.cudnn": "compat.stubs.backends.cudnn",
     "backends.mps": "compat.stubs.backends.mps",
     "cuda": "compat.stubs.cuda",
+    "cuda.amp": "compat.stubs.cuda.amp",
     "nn.functional.dense": "nn.functional.matrices",
     "nn.modules.likelihood_losses": "nn.modules.loss_functions.likelihoods",
     "nn.modules.margin_losses": "nn.modules.loss_functions.margins",
+    "special": "compat.special",
+    "testing": "compat.testing",
 } | {
     f"{package}.{module}": f"{package}.{room}.{module}"
     for (package, room), modules in _ROOMS.items()

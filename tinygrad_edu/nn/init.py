@@ -12,7 +12,7 @@ from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.messages.missing import no_such_name
 from tinygrad_edu.core.recording.grad_mode import no_grad
 from tinygrad_edu.core.values.generator import Generator
-from tinygrad_edu.operations.making.creation import eye, from_numpy
+from tinygrad_edu.operations.making import creation
 from tinygrad_edu.operations.making.sampling import randn, randperm
 from tinygrad_edu.operations.pointwise.masking import where
 
@@ -184,14 +184,14 @@ def orthogonal_(tensor: Tensor, gain: float = 1, generator: Generator | None = N
     is_wide = noise.shape[0] < noise.shape[1]
     q, r = np.linalg.qr(noise.T if is_wide else noise)
     q = gain * q * np.sign(np.diag(r))  # without the signs, some directions would be favoured
-    return tensor.copy_(from_numpy(q.T if is_wide else q).reshape(tensor.shape))
+    return tensor.copy_(creation.from_numpy(q.T if is_wide else q).reshape(tensor.shape))
 
 
 @no_grad()
 def eye_(tensor: Tensor) -> Tensor:
     """The identity matrix, with which a `Linear` layer passes its input on."""
     _require_dims("eye_", tensor, 2, 2)
-    return tensor.copy_(eye(tensor.shape[0], tensor.shape[1]))
+    return tensor.copy_(creation.eye(tensor.shape[0], tensor.shape[1]))
 
 
 @no_grad()
@@ -202,7 +202,7 @@ def dirac_(tensor: Tensor, groups: int = 1) -> Tensor:
     if outputs % groups:
         raise ValueError(f"{outputs} output channels cannot be split into {groups} groups.")
     centre = (..., *(size // 2 for size in kernel))
-    tensor.zero_()[centre] = eye(outputs // groups, inputs).repeat(groups, 1)
+    tensor.zero_()[centre] = creation.eye(outputs // groups, inputs).repeat(groups, 1)
     return tensor
 
 
@@ -216,6 +216,11 @@ def sparse_(
         column[randperm(len(column))[: math.ceil(sparsity * len(column))]] = 0
     return tensor
 
+
+# The spellings from before 2018, which some books still have.
+constant, dirac, eye, normal, uniform = constant_, dirac_, eye_, normal_, uniform_
+kaiming_normal, kaiming_uniform, orthogonal = kaiming_normal_, kaiming_uniform_, orthogonal_
+xavier_normal, xavier_uniform, sparse = xavier_normal_, xavier_uniform_, sparse_
 
 if not TYPE_CHECKING:
 

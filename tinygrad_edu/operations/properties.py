@@ -52,6 +52,11 @@ def is_complex(input: Tensor) -> bool:
     return input.dtype.is_complex
 
 
+def get_device(input: Tensor) -> int:
+    """The number of the tensor's GPU, where -1 means the CPU."""
+    return -1
+
+
 def element_size(input: Tensor) -> int:
     """The bytes that one element takes."""
     return input._array.itemsize

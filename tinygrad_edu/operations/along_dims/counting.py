@@ -1,13 +1,17 @@
 """Which values occur, and how often."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from tinygrad_edu.core.base import Tensor
+import numpy as np
+
+from tinygrad_edu.core.base import Tensor, TensorBase, read, wrap
 from tinygrad_edu.core.observers.provenance import composite
 from tinygrad_edu.core.values import dtypes
 from tinygrad_edu.core.values.shapes import Dims, accepts_axis
 from tinygrad_edu.operations.arranging.joining import cat
 from tinygrad_edu.operations.making.creation import arange, ones, zeros
+from tinygrad_edu.operations.support.results import Results, named
 
 
 @accepts_axis
@@ -49,6 +53,32 @@ def histc(input: Tensor, bins: int = 100, min: float = 0, max: float = 0) -> Ten
     values = values[(values >= min) & (values <= max)]
     places = ((values - min) * bins / (max - min)).long().clamp(max=bins - 1)
     return bincount(places, minlength=bins).to(input.dtype)
+
+
+@composite
+def histogram(
+    input: Tensor,
+    bins: int | Tensor = 100,
+    *,
+    range: Sequence[float] | None = None,
+    weight: Tensor | None = None,
+    density: bool = False,
+) -> Results:
+    """The count in each bin, and the bins' edges. `bins` is their number, or the edges.
+
+    >>> tg.histogram(tg.tensor([1.0, 2.0, 1.0]), bins=2).hist
+    tensor([2., 1.])
+    """
+    if not input.is_floating_point():
+        raise NotImplementedError(f"histogram takes floats, not {input.dtype}. Try `.float()`.")
+    given = input, bins, range, density, weight
+    arrays: list[Any] = [read(x) if isinstance(x, TensorBase) else x for x in given]
+    try:
+        results = np.histogram(*arrays)
+    except ValueError as error:
+        raise RuntimeError(f"histogram: {error}.") from None
+    counts, edges = (wrap(x.astype(input._array.dtype)) for x in results)
+    return named("histogram", hist=counts, bin_edges=edges)
 
 
 def _distinct(

@@ -7,10 +7,17 @@ device(type='cpu')
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from tinygrad_edu.compat.stubs.cuda import amp
 from tinygrad_edu.core.messages.missing import no_such_name
 from tinygrad_edu.core.values.devices import Device, require_cpu
+from tinygrad_edu.operations.making.tensor_types import TensorType
 
 __all__ = [
+    "Event",
+    "FloatTensor",
+    "LongTensor",
+    "OutOfMemoryError",
+    "amp",
     "current_device",
     "device_count",
     "empty_cache",
@@ -18,6 +25,7 @@ __all__ = [
     "get_device_name",
     "get_device_properties",
     "get_rng_state_all",
+    "ipc_collect",
     "is_available",
     "is_bf16_supported",
     "is_initialized",
@@ -25,8 +33,13 @@ __all__ = [
     "manual_seed_all",
     "max_memory_allocated",
     "max_memory_reserved",
+    "mem_get_info",
     "memory_allocated",
     "memory_reserved",
+    "memory_stats",
+    "memory_summary",
+    "reset_max_memory_allocated",
+    "reset_peak_memory_stats",
     "set_device",
     "set_rng_state_all",
     "synchronize",
@@ -91,6 +104,44 @@ def synchronize(device: Device = None) -> NoReturn:
     current_device()
 
 
+def memory_stats(device: Device = None) -> dict[str, int]:
+    """The counters of GPU memory: there are none."""
+    return {}
+
+
+def memory_summary(device: Device = None, abbreviated: bool = False) -> NoReturn:
+    """Needs a GPU, so it raises."""
+    current_device()
+
+
+class OutOfMemoryError(RuntimeError):
+    """For `except`. It is never raised."""
+
+
+class Event:
+    """A mark in the GPU's queue, for timing. It can be made, but using it needs a GPU."""
+
+    def __init__(self, enable_timing: bool = False, *args: bool, **kwargs: bool) -> None:
+        self.enable_timing = enable_timing
+
+    def record(self, other: Any = None) -> NoReturn:
+        current_device()
+
+    elapsed_time = synchronize = record
+
+
+class _TypeOnGPU(TensorType):
+    @property
+    def dtype(cls) -> NoReturn:  # type: ignore[override]
+        current_device()
+
+    def __instancecheck__(cls, instance: Any) -> bool:
+        return False
+
+
+FloatTensor, LongTensor = (_TypeOnGPU(f"cuda.{kind}Tensor", (), {}) for kind in ("Float", "Long"))
+mem_get_info = reset_peak_memory_stats = reset_max_memory_allocated = synchronize
+ipc_collect = current_device
 manual_seed_all = manual_seed
 max_memory_allocated = memory_reserved = max_memory_reserved = memory_allocated
 get_device_name = get_device_properties = get_device_capability = synchronize
