@@ -1,7 +1,7 @@
 """Expressions to compare with torchvision, whose answers are kept in torchvision_answers.npz.
 
-torchvision does not install beside the CPU build of PyTorch, so the tests read its answers from
-that file. After changing a case, run this module where torchvision is installed (it was 0.29.1).
+The tests read its answers from that file, so they run without torchvision. After changing a case,
+run this module where torchvision is installed (it was 0.29.2).
 """
 
 import io

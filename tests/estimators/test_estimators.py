@@ -62,7 +62,7 @@ def test_logistic_regression_is_scikit_learns(first_row, class_weight):
     X, y = IRIS[0][first_row:].astype(float), IRIS[1][first_row:]
     scaled = StandardScaler().fit_transform(X)
     ours = Classifier((), l2=0.01, class_weight=class_weight).fit(X, y)
-    theirs = LogisticRegression(C=1 / (2 * 0.01 * len(X)), class_weight=class_weight, tol=1e-9)
+    theirs = LogisticRegression(alpha=2 * 0.01 * len(X), class_weight=class_weight, tol=1e-9)
     theirs.fit(scaled, y)
     assert ours.coef_ * X.std(0) == pytest.approx(theirs.coef_, abs=1e-4)
     assert ours.predict_proba(X) == pytest.approx(theirs.predict_proba(scaled), abs=1e-4)

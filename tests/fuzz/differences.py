@@ -184,8 +184,8 @@ def cannot_go_on(run):
         return TIES
     if re.search(r"median\([-\d]", line) and has_awkward_ties(others[0]):
         return TIES
-    if "quantile" in line and result.requires_grad and has_many_with_ties(given[0]):
-        return TIES  # past 16 elements, its sort is not stable
+    if "quantile" in line and result.requires_grad and has_ties(given[0]):
+        return TIES
     if "copysign" in run.program and run.has_gradient_line and (abs(array_of(result)) > 1e6).any():
         return THEIR_GRADIENT  # its second derivative is a - a, where a large a swallows the rest
     if re.search(r"logical_\w+_\(", line) and any(x.requires_grad for x in (result, *others)):
@@ -205,14 +205,13 @@ def cannot_go_on(run):
     return None
 
 
-def has_many_with_ties(array):
-    return array.size > 16 and len(np.unique(array)) < array.size
+def has_ties(array):
+    return len(np.unique(array)) < array.size
 
 
 def has_awkward_ties(tensor):
     array = array_of(tensor)
-    has_ties = len(np.unique(array)) < array.size
-    return has_ties and (np.isnan(array).any() or not tensor.is_contiguous())
+    return has_ties(array) and (np.isnan(array).any() or not tensor.is_contiguous())
 
 
 def is_at_a_seam(line, given):

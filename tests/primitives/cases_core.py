@@ -68,6 +68,8 @@ def masked(count):
 
 case(comparison.where, masked(2), named("where"))
 case(comparison.keep, lambda d: masked(1)(d)[::-1], lambda torch, x, mask: torch.where(mask, x, 0))
+case(comparison.clamp_min, lambda d: [d.floats(), -0.5], named("clamp_min"))
+case(comparison.clamp_max, lambda d: [d.floats(), 0.7], named("clamp_max"))
 case(comparison.clamp, lambda d: [d.floats(), -0.5, 0.7], named("clamp"))
 case(
     comparison.clamp_between,

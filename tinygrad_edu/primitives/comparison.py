@@ -111,6 +111,26 @@ def _(grad: Value, x: Value, low: float, high: float) -> Value:
 
 
 @primitive(promote=common, elementwise=True)
+def clamp_min(x: Array, low: float) -> Value:
+    return np.maximum(x, low)
+
+
+@clamp_min.rule("x", formula="{grad} · [{x} > {low}]")
+def _(grad: Value, x: Value, low: float) -> Value:
+    return keep(grad, x > low)
+
+
+@primitive(promote=common, elementwise=True)
+def clamp_max(x: Array, high: float) -> Value:
+    return np.minimum(x, high)
+
+
+@clamp_max.rule("x", formula="{grad} · [{x} < {high}]")
+def _(grad: Value, x: Value, high: float) -> Value:
+    return keep(grad, x < high)
+
+
+@primitive(promote=common, elementwise=True)
 def clamp_between(x: Array, low: Array, high: Array) -> Value:
     """`clamp` with tensors as limits. An element that is on a limit shares the gradient with it."""
     return np.minimum(np.maximum(x, low), high)

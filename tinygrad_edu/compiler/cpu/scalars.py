@@ -23,6 +23,8 @@ ELEMENTWISE = {
     "maximum": "larger({0}, {1})",
     "minimum": "smaller({0}, {1})",
     "clamp": "smaller(larger({0}, {1}), {2})",
+    "clamp_min": "larger({0}, {1})",
+    "clamp_max": "smaller({0}, {1})",
     "clamp_between": "smaller(larger({0}, {1}), {2})",
     "cast": "{0}",
     "clone": "{0}",

@@ -16,6 +16,7 @@ _RESHAPES = ("reshape", "index", "clone", "to")
 _BUILT_IN = ("mse_loss", "l1_loss", "huber_loss", "smooth_l1_loss")
 _TAKE_PROBABILITIES = ("binary_cross_entropy", "mse_loss", "l1_loss")
 _GIVE_NO_LOGS = ("linear", "conv2d", "matmul", "softmax", "sigmoid", "relu", "tanh", "batch_norm")
+_TAKE_THE_LOG = ("log", "clamp", "clamp_min", "clamp_max")
 _ELEMENT_BY_ELEMENT = ("add", "sub", "mul", "div", "neg", "pow", "abs", "sqrt")
 
 
@@ -128,7 +129,7 @@ def _is_affine(node: Any) -> bool:
 
 def _check_axis(node: Any) -> None:
     """For the node that feeds a loss. A softmax elsewhere, as in attention, may take any axis."""
-    while name_of(node) in ("log", "clamp") or (name_of(node) == "add" and len(node.edges) == 1):
+    while name_of(node) in _TAKE_THE_LOG or (name_of(node) == "add" and len(node.edges) == 1):
         node = _maker(node)
     if name_of(node) not in ("softmax", "log_softmax") or len(node.values[1]) != 1:
         return

@@ -7,7 +7,12 @@ from tinygrad_edu.core.base import Tensor
 from tinygrad_edu.core.observers.provenance import composite
 from tinygrad_edu.core.values import dtypes
 from tinygrad_edu.core.values.shapes import accepts_axis, as_axis
-from tinygrad_edu.operations.along_dims.reductions import product_dtype, values_at, widened
+from tinygrad_edu.operations.along_dims.reductions import (
+    as_floats,
+    product_dtype,
+    values_at,
+    widened,
+)
 from tinygrad_edu.operations.arranging.joining import cat
 from tinygrad_edu.operations.making.creation import arange
 from tinygrad_edu.operations.pointwise.arithmetic import maximum, minimum, mul
@@ -57,7 +62,7 @@ def cumprod(input: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> Te
 @composite
 def logcumsumexp(input: Tensor, dim: int) -> Tensor:
     """``log(cumsum(exp(input)))``, without overflow."""
-    return _scan(input, dim, logaddexp)
+    return _scan(as_floats(input, None, "logcumsumexp"), dim, logaddexp)
 
 
 def _running_best(name: str, input: Tensor, dim: int, better: Combine) -> Results:

@@ -152,23 +152,12 @@ def clamp(input: Tensor, min: Operand | None = None, max: Operand | None = None)
     """
     if min is None and max is None:
         raise RuntimeError("clamp needs at least one of `min` and `max`.")
-    if isinstance(min, TensorBase) or isinstance(max, TensorBase):
-        if max is None:
-            return apply(comparison.maximum, input, min)
-        if min is None:
-            return apply(comparison.minimum, input, max)
-        return apply(comparison.clamp_between, input, min, max)
-    if min is None or max is None:
-        dtype = result_type([input._array, raw(max if min is None else min)])
-        lowest, highest = _limits(dtype)
-        min, max = lowest if min is None else min, highest if max is None else max
-    return apply(comparison.clamp, input, min, max)
-
-
-def _limits(dtype: np.dtype[Any]) -> tuple[float, float]:
-    if dtype.kind in "iu":
-        return np.iinfo(dtype).min, np.iinfo(dtype).max
-    return (False, True) if dtype.kind == "b" else (-np.inf, np.inf)
+    are_tensors = isinstance(min, TensorBase) or isinstance(max, TensorBase)
+    if max is None:
+        return apply(comparison.maximum if are_tensors else comparison.clamp_min, input, min)
+    if min is None:
+        return apply(comparison.minimum if are_tensors else comparison.clamp_max, input, max)
+    return apply(comparison.clamp_between if are_tensors else comparison.clamp, input, min, max)
 
 
 def clamp_min(input: Tensor, min: Operand) -> Tensor:
@@ -184,13 +173,18 @@ def clamp_max(input: Tensor, max: Operand) -> Tensor:
 @composite
 def fmax(input: Tensor, other: Tensor) -> Tensor:
     """The larger of each pair, where any number beats NaN."""
-    return apply(comparison.where, (input >= other) | other.isnan(), input, other)
+    return _past_nan(maximum(input, other), input, other)
 
 
 @composite
 def fmin(input: Tensor, other: Tensor) -> Tensor:
     """The smaller of each pair, where any number beats NaN."""
-    return apply(comparison.where, (input <= other) | other.isnan(), input, other)
+    return _past_nan(minimum(input, other), input, other)
+
+
+def _past_nan(chosen: Tensor, input: Tensor, other: Tensor) -> Tensor:
+    chosen = apply(comparison.where, input.isnan(), other, chosen)
+    return apply(comparison.where, other.isnan(), input, chosen)
 
 
 @composite
