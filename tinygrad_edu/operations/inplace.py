@@ -66,7 +66,9 @@ def _is_recorded(*operands: Any) -> bool:
 def _require_writable(target: Tensor, value: Value, key: Key, recorded: bool) -> None:
     array = target._array
     if not array.flags.writeable:
-        raise RuntimeError("This tensor shares a read-only NumPy array. Change a `.clone()`.")
+        raise RuntimeError(
+            "This tensor shares read-only memory, such as a mapped file. Change a `.clone()`."
+        )
     if (
         0 in array.strides
         and _has_repeats(array if INDEX in key else array[key])

@@ -69,11 +69,16 @@ def tensor(data: Any, **options: Unpack[Options]) -> Tensor:
 
 
 def from_numpy(ndarray: Array) -> Tensor:
-    """A tensor that shares the memory of a NumPy array, and has its dtype."""
+    """A tensor that shares the memory of a NumPy array, and has its dtype.
+
+    A read-only array, such as the `.values` of a pandas table, is copied, so that the tensor can
+    be changed. A file that is mapped into memory is not, as it may be too large for that.
+    """
     if not isinstance(ndarray, np.ndarray):
         raise TypeError(f"from_numpy expects a NumPy array, but got {type(ndarray).__name__}.")
     dtypes.dtype_of(ndarray.dtype)
-    return wrap(ndarray.view(np.ndarray))
+    is_shared = ndarray.flags.writeable or isinstance(ndarray, np.memmap)
+    return wrap(ndarray.view(np.ndarray) if is_shared else np.array(ndarray))
 
 
 def as_tensor(data: Any, dtype: dtypes.dtype | None = None, device: Device = None) -> Tensor:
