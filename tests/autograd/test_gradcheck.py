@@ -126,3 +126,47 @@ def test_warns_of_float32_and_refuses_forward_mode():
         gradcheck(tg.sin, tg.ones(1, requires_grad=True), raise_exception=False)
     with pytest.raises(NotImplementedError, match="forward mode"):
         gradcheck(tg.sin, leaf([1]), check_forward_ad=True)
+
+
+@pytest.mark.parametrize("point", [3.0, [0.5, -2.0, 3.0]])
+@pytest.mark.parametrize(
+    "spoil", [tg.relu, tg.abs, tg.sign, tg.square, lambda grad: grad.clamp(-1, 1)]
+)
+def test_finds_a_backward_that_is_right_only_for_some_upstream_gradients(point, spoil):
+    message = complaint(operation(tg.square, lambda grad, x: spoil(grad) * 2 * x), leaf(point))
+    assert "right for an upstream gradient of 1" in message and "times the true" not in message
+
+
+def test_finds_a_backward_that_is_right_only_for_one_element_at_a_time():
+    def rule(grad, x):
+        return grad.abs() * grad.sum().sign() * 2 * x
+
+    message = complaint(operation(tg.square, rule), leaf([1, 2, 3]))
+    assert "input[1] with upstream gradients of mixed signs" in message
+
+
+@pytest.mark.parametrize("point", [3.0, [0.5, 3.0]])
+def test_a_factor_that_prints_as_1_is_not_offered(point):
+    nearly = operation(tg.square, lambda grad, x: grad * 2.0001 * x)
+    with pytest.raises(GradcheckError, match="constant rounded") as caught:
+        gradcheck(nearly, leaf(point), atol=1e-8, rtol=1e-7)
+    assert "times the true" not in str(caught.value)
+
+
+def test_names_the_argument():
+    class Scale(Function):
+        forward = staticmethod(lambda ctx, x, weight: x * weight)
+        backward = staticmethod(lambda ctx, grad: (grad, None))
+
+    class Apart(Scale):
+        forward = staticmethod(lambda x, weight: x * weight)
+        setup_context = staticmethod(lambda ctx, inputs, output: None)
+
+    class Layer(tg.nn.Module):
+        def forward(self, x, weight):
+            return x * weight.detach()
+
+    for function in [Scale.apply, Apart.apply, Layer(), lambda x, weight: Scale.apply(x, weight)]:
+        assert "by input 1 (`weight`):" in complaint(function, leaf([2]), leaf([1]))
+    square = operation(tg.square, lambda grad, x: grad * 2 * x.detach())
+    assert "(`base`)" in complaint(lambda base: square(base), leaf([2]), check=gradgradcheck)
