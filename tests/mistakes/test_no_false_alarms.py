@@ -230,6 +230,50 @@ def both_ways(out):
     return sum(F.nll_loss(pairs.log_softmax(dim), tg.arange(20)) for dim in (0, 1))
 train(nn.Linear(4, 4), both_ways)
 """,
+    **{
+        f"a contrastive loss of {pairs}, as {loss}": f"""
+a, b, rows = nn.Linear(4, 4)(X), nn.Linear(4, 4)(X), tg.arange(20)
+pairs = {pairs}
+({loss}).backward()
+"""
+        for pairs in ["F.linear(a, b)", "F.linear(a, X)", "F.linear(X, b)", "tg.inner(a, b) / 0.1"]
+        for loss in [
+            "F.nll_loss(pairs.log_softmax(0), rows)",
+            "F.nll_loss(pairs.softmax(0).log(), rows) + F.cross_entropy(pairs, rows)",
+        ]
+    },
+    **{
+        f"a contrastive loss of {pairs}, with {by_rows}": f"""
+a, rows = nn.Linear(4, 4)(X), tg.arange(20) % 5
+pairs = {pairs}
+(F.nll_loss(pairs.log_softmax(0), rows) + {by_rows}).backward()
+"""
+        for pairs in ["a @ a[:5].T", "F.linear(a, nn.Embedding(20, 4).weight)"]
+        for by_rows in ["F.nll_loss(pairs.log_softmax(-1), rows)", "F.cross_entropy(pairs, rows)"]
+    },
+    **{
+        f"a score in eval mode {when}, with {layer}": f"""
+model = nn.Sequential(nn.Linear(4, 8), {layer}, nn.Linear(8, 3))
+sgd = optim.SGD(model.parameters(), lr=0.1)
+score = lambda: (model.eval()(X).argmax(1) == labels).float().mean().item()
+forward = lambda: cross_entropy(model.train()(X))
+for _ in range(5):
+    sgd.zero_grad()
+    {steps}
+    sgd.step()
+"""
+        for layer in ["nn.Dropout()", "nn.BatchNorm1d(8)"]
+        for when, steps in {
+            "after backward": "forward().backward(); score()",
+            "before backward": "loss = forward(); score(); loss.backward()",
+            "on both sides": "score(); forward().backward(); score()",
+            "between two passes": "forward().backward(); score(); forward().backward(); score()",
+            "after a saliency map": "model.eval()(X).sum().backward(); sgd.zero_grad(); forward().backward(); score()",
+        }.items()
+    },
+    "an empty state_dict for a model with no state": """
+nn.ReLU().load_state_dict({}, strict=False)
+""",
     "a ranker that picks one row": """
 train(nn.Linear(4, 1), lambda out: F.binary_cross_entropy(out.softmax(0), (y == y.max()).float()))
 """,

@@ -247,6 +247,50 @@ CASES = [
               sgd.step()
           model.eval()
     """),
+    ("training in eval mode", "loss = mse(model(X)[0])", "drops nothing", """
+      class Net(nn.Sequential):
+          def forward(self, x):
+              return super().forward(x), {}
+      model = Net(nn.Dropout(), nn.Linear(4, 1))
+      sgd = optim.SGD(model.parameters(), lr=0.1)
+      scores = [mse(model.eval()(X)[0]).item() for _ in range(12)]
+    + model.train()
+      loss = mse(model(X)[0])
+      score = mse(model.eval()(X)[0])
+      loss.backward()
+      mse(nn.Linear(4, 1)(X)).backward()
+      sgd.step()
+    """),
+    *[
+        ("softmax over the batch", "", "dim=1", f"""
+          x = nn.Linear(4, 4)(X)
+        - F.nll_loss({scores}.log_softmax(0), labels).backward()
+        + F.nll_loss({scores}.log_softmax(1), labels).backward()
+        """)
+        for scores in [
+            "nn.Linear(4, 20)(x)",
+            "nn.Linear(4, 20).requires_grad_(False)(x)",
+            "F.linear(x, tg.randn(20, 4, requires_grad=True))",
+            "F.linear(x, x[:3])",
+        ]
+    ],
+    *[
+        ("nothing loaded", "model.load_state_dict(saved, strict=False)", words, f"""
+          model = tg.models.MLP(4, [8], 1)
+          saved = model.state_dict()
+        - {slip}
+        + del saved["fc1.bias"]
+          model.load_state_dict(saved, strict=False)
+        """)
+        for slip, words in [
+            ("saved = {f'a.b.{k}': v for k, v in saved.items()}", "removeprefix('a.b.')"),
+            ("model = nn.ModuleDict({'head': nn.Linear(1, 1), 'body': model})", "('body').load"),
+            ("saved = {'epoch': 3, 7: {}, 'model': saved}", "saved['model']"),
+            ("saved = {}", "is empty"),
+            ("model = nn.ReLU()", "no parameters"),
+            ("saved = nn.Sequential(nn.Linear(4, 8)).state_dict()", "'0.weight', and the model's"),
+        ]
+    ],
     ("losses kept", "loss.backward()", "history.append(loss.item())", """
       model, history = nn.Linear(4, 1), []
       for _ in range(8):

@@ -2,6 +2,7 @@
 
 import math
 import weakref
+from collections.abc import Mapping
 from typing import Any
 
 from tinygrad_edu import nn, optim
@@ -12,10 +13,26 @@ from tinygrad_edu.core.observers.events import is_muted
 from tinygrad_edu.core.observers.provenance import user_place
 from tinygrad_edu.core.recording.grad_mode import grad_enabled
 from tinygrad_edu.core.recording.switches import SwitchedAtOnce
-from tinygrad_edu.mistakes.checks import cuts, leaks, losses, modes, numbers, order, twins, wiring
-from tinygrad_edu.mistakes.records import FIRST_STEPS, Record, records, this_thread
+from tinygrad_edu.mistakes.checks import (
+    cuts,
+    leaks,
+    loading,
+    losses,
+    modes,
+    numbers,
+    order,
+    twins,
+    wiring,
+)
+from tinygrad_edu.mistakes.records import (
+    FIRST_STEPS,
+    MOST_MODELS,
+    EvalCall,
+    Record,
+    records,
+    this_thread,
+)
 
-_MOST_MODELS = 8
 _MOST_PLACES = 1000
 _FIRST_PASSES, _SPOT_CHECK = 8, 256  # from one line: how many graphs are searched, then one in
 _PASSES_FOR_A_NEW_OPTIMIZER = 64  # its first steps may each take several
@@ -25,12 +42,15 @@ def _model_called(model: nn.Module, args: tuple[Any, ...], output: Any) -> None:
     if not grad_enabled.on:
         if model.training and model._modules and not is_muted.on:
             modes.watch_evaluation(model, output)
-    elif not model.training or this_thread.recent.searches_left:
-        recent = this_thread.recent
-        recent.forward_at = tick()
-        recent.models = [*recent.models[1 - _MOST_MODELS :], weakref.ref(model)]
-        if not model.training and len(recent.models_in_eval) < _MOST_MODELS and not is_muted.on:
-            recent.models_in_eval[id(model)] = weakref.ref(model), user_place()
+        return
+    recent = this_thread.recent
+    began_after, recent.called_at = recent.called_at, tick()
+    if not model.training or recent.searches_left:
+        recent.forward_at = recent.called_at
+        recent.models = [*recent.models[1 - MOST_MODELS :], weakref.ref(model)]
+        if not model.training and not is_muted.on:
+            moments = range(began_after, recent.called_at)
+            recent.calls_in_eval.append(EvalCall(weakref.ref(model), user_place(), moments))
 
 
 def _graph_cut(tensor: Tensor, how: str) -> None:
@@ -77,6 +97,8 @@ def _after_backward(outputs: list[Tensor], at_leaves: dict[Any, Any]) -> None:
         recent.searches_left -= 1
         wiring.note_leaves(recent, [leaf for leaf in at_leaves if isinstance(leaf, Tensor)])
         cuts.note_use(recent, root)
+    if recent.calls_in_eval:
+        modes.note_training_in_eval(recent, root)
     if recent.met_bad_number and root is not None and math.isfinite(recent.loss):
         numbers.explain_bad_gradient(root, at_leaves)
     recent.passes_since_step += 1
@@ -86,12 +108,17 @@ def _after_backward(outputs: list[Tensor], at_leaves: dict[Any, Any]) -> None:
             order.check_steps_come(recent, at_leaves)
 
 
+def _nothing_loaded(model: nn.Module, given: Mapping[str, Any]) -> None:
+    if not is_muted.on:
+        loading.warn_of_nothing_loaded(model, given)
+
+
 def _optimizer_made(optimizer: optim.Optimizer) -> None:
     records[optimizer] = Record()
     recent = this_thread.recent
     recent.searches_left, recent.passes_since_step = _PASSES_FOR_A_NEW_OPTIMIZER, 0
     recent.passes = {}
-    recent.twin_units, recent.losses_since_step, recent.models_in_eval = [], set(), {}
+    recent.twin_units, recent.losses_since_step, recent.trained_in_eval = [], set(), {}
     recent.cuts, recent.cut_places, recent.cuts_in_forward = {}, set(), set()
 
 
@@ -102,7 +129,7 @@ def _before_step(optimizer: optim.Optimizer) -> None:
     try:
         if recent.carried:
             order.check_carried(recent, optimizer, record)
-        if recent.models_in_eval:
+        if recent.trained_in_eval:
             modes.check_training_mode(recent, optimizer, record)
         if record.steps < FIRST_STEPS:
             _search_first_steps(optimizer, record)
@@ -141,6 +168,7 @@ def start_watching() -> None:
     events.accumulating.append(_accumulating)
     events.bad_number.append(_bad_number)
     events.after_backward.append(_after_backward)
+    events.nothing_loaded.append(_nothing_loaded)
     events.optimizer_made.append(_optimizer_made)
     events.before_step.append(_before_step)
 

@@ -3,7 +3,7 @@
 import math
 import threading
 import weakref
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
@@ -15,14 +15,26 @@ from tinygrad_edu.core.observers.provenance import Cut, Place
 FIRST_STEPS = 3
 """A mistake in how a model is put together shows at once, so only these steps are searched."""
 
+MOST_MODELS = 8
+
+
+class EvalCall(NamedTuple):
+    """A call of a model in eval mode, with a graph being recorded."""
+
+    model: weakref.ref[nn.Module]
+    place: Place
+    moments: range  # the model's nodes that were made in these are this call's
+
 
 class Recent:
     """What one thread has done lately."""
 
     def __init__(self) -> None:
         self.models: list[weakref.ref[nn.Module]] = []  # called with a graph being recorded
-        self.models_in_eval: dict[int, tuple[weakref.ref[nn.Module], Place]] = {}
-        self.forward_at = self.backward_at = self.step_at = 0
+        self.calls_in_eval: deque[EvalCall] = deque(maxlen=MOST_MODELS)  # since the last backward
+        # By the model's id: a call that a backward pass went through, and when that pass ended.
+        self.trained_in_eval: dict[int, tuple[EvalCall, int]] = {}
+        self.called_at = self.forward_at = self.backward_at = self.step_at = 0
         self.loss = math.nan
         self.loss_nodes: list[weakref.ref[Any]] = []
         self.passes: dict[int, int] = {}  # by a number for the place of the loss

@@ -1,6 +1,6 @@
 """Moments that higher floors can listen for, so that the engine need not know about them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -30,6 +30,9 @@ graph_cut: list[Callable[[Tensor, str], None]] = []
 
 model_called: list[Callable[[Any, tuple[Any, ...], Any], None]] = []
 """Called with a module that was called from outside any other, its arguments and its result."""
+
+nothing_loaded: list[Callable[[Any, Mapping[str, Any]], None]] = []
+"""Called with a module and a state_dict that it was given to load, if they share no key."""
 
 optimizer_made: list[Callable[[Any], None]] = []
 before_step: list[Callable[[Any], None]] = []

@@ -5,12 +5,17 @@ from typing import Any
 
 import numpy as np
 
+from tinygrad_edu import nn
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.base import Shape
 from tinygrad_edu.core.node import Node
+from tinygrad_edu.core.observers.provenance import owners
 from tinygrad_edu.explain.graph.snapshot import found
 from tinygrad_edu.mistakes.searching import functions_around, latest_nodes, name_of, source_at
 from tinygrad_edu.mistakes.warning import warn
+
+type Users = dict[Any, list[Node]]
+"""The nodes that take each node or leaf as an input."""
 
 _RESHAPES = ("reshape", "index", "clone", "to")
 _BUILT_IN = ("mse_loss", "l1_loss", "huber_loss", "smooth_l1_loss")
@@ -22,7 +27,7 @@ _ELEMENT_BY_ELEMENT = ("add", "sub", "mul", "div", "neg", "pow", "abs", "sqrt")
 
 def check_graph(root: Node) -> None:
     nodes = latest_nodes(root)
-    users: dict[Any, list[Node]] = defaultdict(list)
+    users: Users = defaultdict(list)
     for node in nodes:
         for edge in node.edges:
             users[edge.source].append(node)
@@ -31,16 +36,16 @@ def check_graph(root: Node) -> None:
         if name == "cross_entropy" or (
             name == "log_softmax" and "cross_entropy" in " ".join(around)
         ):
-            _check_scores(node, "cross_entropy (CrossEntropyLoss)")
+            _check_scores(node, "cross_entropy (CrossEntropyLoss)", users)
         elif name == "nll_loss" or (name == "pick" and around == ["nll_loss"]):
             if len(set(users[source_at(node, 0)])) == 1:  # or the rest may normalise it
-                _check_log_probabilities(node)
+                _check_log_probabilities(node, users)
         elif (
             name == "binary_cross_entropy_with_logits" or "weighted_binary_cross_entropy" in around
         ):
-            _check_logits(node)
+            _check_logits(node, users)
         elif name in _TAKE_PROBABILITIES and not _has_examples_in_columns(node.values[1]):
-            _check_axis(_maker(node))
+            _check_axis(_maker(node), users)
             _check_column_of_probabilities(node)
         elif name in ("sub", "add", "mul") and not set(around).intersection(_BUILT_IN):
             _check_hand_written(node, users)
@@ -61,7 +66,7 @@ def _has_examples_in_columns(target: Any) -> bool:
     return is_matrix and np.allclose(target.sum(0), 1)
 
 
-def _check_scores(node: Node, loss: str) -> None:
+def _check_scores(node: Node, loss: str, users: Users) -> None:
     maker = _maker(node)
     while name_of(maker) == "transpose" and name_of(_maker(maker)) in ("transpose", "softmax"):
         maker = _maker(maker)
@@ -82,10 +87,10 @@ def _check_scores(node: Node, loss: str) -> None:
             node.place,
         )
     else:
-        _check_axis(maker)
+        _check_axis(maker, users)
 
 
-def _check_logits(node: Node) -> None:
+def _check_logits(node: Node, users: Users) -> None:
     maker = _maker(node)
     if name_of(maker) == "sigmoid" and maker.place is not node.place:
         warn(
@@ -96,10 +101,10 @@ def _check_logits(node: Node) -> None:
             maker.place,
         )
     elif node.primitive.name == "binary_cross_entropy_with_logits":
-        _check_axis(maker)
+        _check_axis(maker, users)
 
 
-def _check_log_probabilities(node: Node) -> None:
+def _check_log_probabilities(node: Node, users: Users) -> None:
     maker, given = _maker(node), found(node.values[0])
     if name_of(maker) in _GIVE_NO_LOGS or _is_affine(maker):
         with np.errstate(all="ignore"):
@@ -118,25 +123,23 @@ def _check_log_probabilities(node: Node) -> None:
                 node.place,
             )
     elif name_of(maker) == "log_softmax" and name_of(_maker(maker)) == "softmax":
-        _check_scores(maker, "log_softmax")
+        _check_scores(maker, "log_softmax", users)
     else:
-        _check_axis(maker)
+        _check_axis(maker, users)
 
 
 def _is_affine(node: Any) -> bool:
     return name_of(node) == "add" and any(name_of(edge.source) == "matmul" for edge in node.edges)
 
 
-def _check_axis(node: Any) -> None:
+def _check_axis(node: Any, users: Users) -> None:
     """For the node that feeds a loss. A softmax elsewhere, as in attention, may take any axis."""
     while name_of(node) in _TAKE_THE_LOG or (name_of(node) == "add" and len(node.edges) == 1):
         node = _maker(node)
     if name_of(node) not in ("softmax", "log_softmax") or len(node.values[1]) != 1:
         return
     shape, (axis,) = node.values[0].shape, node.values[1]
-    # A square of similarities, as in a contrastive loss, has examples along both axes.
-    is_pairs = shape[:1] == shape[1:] and name_of(_maker(node)) != "linear"
-    if axis == 0 and len(shape) == 2 and shape[1] > 1 and not is_pairs:
+    if axis == 0 and len(shape) == 2 and shape[1] > 1 and not _is_of_pairs(node, users):
         warn(
             "softmax over the batch",
             f"This {name_of(node)} runs over dim=0 of {list(shape)}, which is the batch, so the "
@@ -150,6 +153,25 @@ def _check_axis(node: Any) -> None:
             "its result is constant and no gradient passes. For one output, use sigmoid.",
             node.place,
         )
+
+
+def _is_of_pairs(softmax: Node, users: Users) -> bool:
+    """Whether its scores compare examples with examples, as in a contrastive loss.
+
+    Then either axis is right. Such scores are also normalised along their rows, or are a square
+    that no layer made. `F.linear(a, b)` of two computed batches is no layer.
+    """
+    for user in users[source_at(softmax, 0)]:
+        name = user.primitive.name
+        if name == "cross_entropy" or (name.endswith("softmax") and tuple(user.values[1]) == (1,)):
+            return True
+    rows, columns = softmax.values[0].shape
+    maker = _maker(softmax)
+    is_layer = name_of(maker) == "linear" and (
+        isinstance(source_at(maker, 1), Tensor)
+        or any(isinstance(owner, nn.Linear) for owner in owners(maker.scope))
+    )
+    return rows == columns and not is_layer
 
 
 def _check_column_of_probabilities(node: Node) -> None:
@@ -168,7 +190,7 @@ def _check_column_of_probabilities(node: Node) -> None:
         )
 
 
-def _check_hand_written(node: Node, users: dict[Any, list[Node]]) -> None:
+def _check_hand_written(node: Node, users: Users) -> None:
     shapes = _shapes(node)
     column, flat = sorted(shapes, key=len, reverse=True)
     if len(flat) != 1 or column != (*flat, 1) or flat[0] < 2 or len(node.edges) != 1:
@@ -186,7 +208,7 @@ def _shapes(node: Node) -> list[Shape]:
     return [getattr(value, "shape", ()) for value in node.values[:2]]
 
 
-def _only_added_up(node: Node, users: dict[Any, list[Node]]) -> bool:
+def _only_added_up(node: Node, users: Users) -> bool:
     """Whether all the pairs are simply averaged. A kernel or a nearest match would do more."""
     pairs = node.values[-1].shape
     while node.values[-1].shape:

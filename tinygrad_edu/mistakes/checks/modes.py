@@ -4,13 +4,15 @@ from typing import Any
 
 from tinygrad_edu import nn, optim
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core.base import Version
+from tinygrad_edu.core.base import Version, tick
+from tinygrad_edu.core.node import Node
 from tinygrad_edu.core.observers.events import current_tracer
 from tinygrad_edu.core.observers.provenance import Call, Place, current_scope, owners, user_place
 from tinygrad_edu.core.primitive import Primitive
 from tinygrad_edu.core.recording.grad_mode import grad_enabled
 from tinygrad_edu.mistakes.checks.wiring import held_parameters
 from tinygrad_edu.mistakes.records import Recent, Record
+from tinygrad_edu.mistakes.searching import latest_nodes
 from tinygrad_edu.mistakes.warning import warn
 
 _MOST_OPERATIONS = 20
@@ -83,14 +85,29 @@ class _Follower:
         pass
 
 
+def note_training_in_eval(recent: Recent, root: Node | None) -> None:
+    """Keep the calls in eval mode that this backward pass went through. The rest only measured."""
+    for call in recent.calls_in_eval:
+        model = call.model()
+        if model is None or not layers_with_modes(model, False):
+            continue
+        made = (node for node in latest_nodes(root) if node.order in call.moments)
+        if any(owner is model for node in made for owner in owners(node.scope)):
+            recent.trained_in_eval[id(model)] = call, tick()
+    recent.calls_in_eval.clear()
+
+
 def check_training_mode(recent: Recent, optimizer: optim.Optimizer, record: Record) -> None:
-    """A model in eval mode was run with a graph, and now an optimizer steps."""
-    suspects, recent.models_in_eval = recent.models_in_eval, {}
-    trained = {
-        p for p in optimizer._all_params() if p._received and p._received.moment > record.stepped_at
-    }
-    for ref, place in suspects.values():
-        model = ref()
+    """Backward went through a model in eval mode, and now an optimizer steps."""
+    suspects, recent.trained_in_eval = recent.trained_in_eval, {}
+    for call, ended_at in suspects.values():
+        # Newer gradients are of another pass, as when this one only made an adversarial example.
+        trained = {
+            p
+            for p in optimizer._all_params()
+            if p._received and record.stepped_at < p._received.moment < ended_at
+        }
+        model = call.model()
         if model is None or model.training or trained.isdisjoint(model.parameters()):
             continue
         layers = layers_with_modes(model, False)
@@ -105,5 +122,5 @@ def check_training_mode(recent: Recent, optimizer: optim.Optimizer, record: Reco
                 "training in eval mode",
                 f"This trains a model that is in eval mode, so its {kind} (`{path}`) {harm}. "
                 "Call `model.train()` after each evaluation.",
-                place,
+                call.place,
             )

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.core.observers import events
 from tinygrad_edu.core.recording.grad_mode import no_grad
 from tinygrad_edu.nn.parameter import Parameter, Uninitialized
 
@@ -48,6 +49,9 @@ def load_state(
             )
     if problems:
         raise RuntimeError("\n\t".join([f"Error(s) in loading state_dict for {owner}:", *problems]))
+    if (own or given) and own.keys().isdisjoint(given):
+        for listener in events.nothing_loaded:
+            listener(module, given)
     with no_grad():
         for key in shared:
             if isinstance(own[key], Uninitialized):
