@@ -4,9 +4,8 @@
 # `members.csv` lists the made-up members of a gym, and whether each one left. Like most files, it
 # has categories, blanks, an ID column, and far more of one label than of the other.
 #
-# With a file of your own, read what this cell prints before you go on. Lines above the header need
-# `skiprows`, and numbers such as 5,7 need `decimal=","`. A column of numbers that shows as text has
-# a stray word or unit in it, and a label that occurs once is likely misspelled.
+# With a file of your own, change the names below. Reading stops at the usual troubles, and says
+# which option of `read_csv` mends each. A label that occurs only once is likely misspelled.
 
 # %%
 from pathlib import Path
@@ -26,21 +25,60 @@ import tinygrad_edu as tg
 from tinygrad_edu.sklearn import Classifier
 
 SEED = 0
+ID, LABEL, CATEGORIES = "member_id", "outcome", ["plan", "branch"]  # the other columns are numbers
 
 folder = Path(globals().get("__file__", "")).parent  # in a notebook, the current folder
+path = folder / "members.csv"
 as_saved = {"sep": None, "engine": "python", "encoding": "utf-8-sig", "skipinitialspace": True}
-members = pd.read_csv(folder / "members.csv", **as_saved).dropna(how="all")  # any separator
+
+
+def require_header_first(path):
+    """pandas would take a title, or Excel's `sep=;` line, for the names of the columns."""
+    lines = path.read_text(as_saved["encoding"]).lower().split("\n")
+    names = [ID, LABEL, *CATEGORIES]
+    above = next((i for i, line in enumerate(lines) if all(name in line for name in names)), None)
+    if above is None:
+        raise ValueError(f"No line of {path.name} names all the columns {names}.")
+    if above != as_saved.get("skiprows", 0):
+        raise ValueError(
+            f"The header is on line {above + 1}, and the file starts with {lines[0]!r}. "
+            f"Give read_csv the option skiprows={above}, in `as_saved`."
+        )
+
+
+def require_numbers(column):
+    """One value that pandas cannot read as a number turns its whole column into text."""
+    text = column[pd.to_numeric(column, errors="coerce").isna()].dropna()
+    if text.empty:
+        return
+    words = text[~text.str.fullmatch(r"\s*[-+]?[\d.,]*\d\s*")]
+    if len(words):
+        raise ValueError(
+            f"The column {column.name!r} holds {words.iloc[0]!r}, which is no number. Mend it, or "
+            f"if it means a blank, give read_csv na_values=[{words.iloc[0]!r}], in `as_saved`."
+        )
+    raise ValueError(
+        f"The column {column.name!r} holds {text.iloc[0]!r}. For a decimal comma, give read_csv "
+        'the option decimal=",", in `as_saved`. For a mark between thousands, give thousands="," '
+        'or thousands=".".'
+    )
+
+
+require_header_first(path)
+members = pd.read_csv(path, **as_saved).dropna(how="all")  # sep=None finds the separator
 members.columns = members.columns.str.strip().str.lower()
+for name in members.columns.drop([ID, LABEL, *CATEGORIES]):
+    require_numbers(members[name])
 print(members.head(), end="\n\n")
 members.info()
-print("", members["outcome"].value_counts(), sep="\n")
+print("", members[LABEL].value_counts(), sep="\n")
 
 # %% [markdown]
 # The ID goes first. This file was sorted by outcome before it was numbered, so the ID would give
 # the answer away here, and say nothing about a new member. Then we put the test rows aside.
 
 # %%
-X, y = members.drop(columns=["member_id", "outcome"]), members["outcome"]
+X, y = members.drop(columns=[ID, LABEL]), members[LABEL]
 X, X_test, y, y_test = train_test_split(X, y, test_size=0.3, stratify=y, random_state=SEED)
 
 # %% [markdown]
@@ -50,7 +88,7 @@ X, X_test, y, y_test = train_test_split(X, y, test_size=0.3, stratify=y, random_
 
 # %%
 prepare = make_column_transformer(
-    (OneHotEncoder(handle_unknown="ignore", sparse_output=False), ["plan", "branch"]),
+    (OneHotEncoder(handle_unknown="ignore", sparse_output=False), CATEGORIES),
     remainder=SimpleImputer(strategy="median"),
     verbose_feature_names_out=False,
 )

@@ -1,3 +1,14 @@
+import re
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+OWN_TABLE = Path(__file__).parents[2] / "examples/08_choosing_a_model/5_your_own_table.py"
+CLEAN = OWN_TABLE.with_name("members.csv").read_text(encoding="utf-8")
+SEMICOLONS = CLEAN.replace(",", ";")
+
+
 def test_validation_rows_choose_better_than_training_rows(lesson):
     ran = lesson("08_choosing_a_model/1_grid_search.py")
     assert ran.accuracy["training"].max() > ran.test_accuracy["training"] + 0.1
@@ -30,3 +41,37 @@ def test_the_model_beats_the_baseline_where_it_counts(lesson):
     assert abs(ran.accuracy["majority baseline"] - ran.accuracy["our model"]) < 0.08
     assert ran.balanced["our model"] > ran.balanced["majority baseline"] + 0.25
     assert "visits_a_month" in ran.most_useful
+
+
+def read_own_table(folder, text, **options):
+    """Run the lesson as far as its reading of the file, with more options in `as_saved`."""
+    (folder / "members.csv").write_text(text, encoding="utf-8")
+    source = OWN_TABLE.read_text(encoding="utf-8").split("print(members.head")[0]
+    names = {"__file__": folder / "lesson.py"}
+    exec(source.replace("as_saved = ", f"as_saved = {options} | "), names)
+    return names["members"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause", "option"),
+    [
+        (f"Members\n{CLEAN}", "starts with 'members'", "skiprows=1"),
+        (f"Outcome by plan, 2026,,\n\n,,,\n{CLEAN}", "header is on line 4", "skiprows=3"),
+        (f"\n{CLEAN}", "header is on line 2", "skiprows=1"),
+        (f"\ufeffsep=;\n{SEMICOLONS}", "starts with 'sep=;'", "skiprows=1"),
+        (SEMICOLONS.replace(".", ","), "'distance_km' holds '5,7'", 'decimal=","'),
+        (re.sub(r"(\d+)\.(\d)", r'"\1,\2"', CLEAN), "'distance_km' holds '5,7'", 'decimal=","'),
+        (CLEAN.replace(",,", ",?,"), "holds '?'", "na_values=['?']"),
+    ],
+    ids=["title", "titles", "blank line", "sep", "comma", "quoted comma", "word"],
+)
+def test_an_untidy_file_stops_with_the_option_that_mends_it(tmp_path, text, cause, option):
+    with pytest.raises(ValueError, match=f"{re.escape(cause)}.*{re.escape(option)}"):
+        read_own_table(tmp_path, text)
+    mended = read_own_table(tmp_path, text, **eval(f"dict({option})"))
+    pd.testing.assert_frame_equal(mended, read_own_table(tmp_path, CLEAN))
+
+
+def test_a_file_with_other_columns_is_named(tmp_path):
+    with pytest.raises(ValueError, match=r"No line of members\.csv names all the columns"):
+        read_own_table(tmp_path, CLEAN.replace("outcome", "result"))
