@@ -55,7 +55,8 @@ def require_numbers(column):
     if len(words):
         raise ValueError(
             f"The column {column.name!r} holds {words.iloc[0]!r}, which is no number. Mend it, or "
-            f"if it means a blank, give read_csv na_values=[{words.iloc[0]!r}], in `as_saved`."
+            f"if it means a blank, give read_csv na_values=[{words.iloc[0]!r}], in `as_saved`. "
+            "A column of words belongs in CATEGORIES."
         )
     raise ValueError(
         f"The column {column.name!r} holds {text.iloc[0]!r}. For a decimal comma, give read_csv "
@@ -65,10 +66,21 @@ def require_numbers(column):
 
 
 require_header_first(path)
-members = pd.read_csv(path, **as_saved).dropna(how="all")  # sep=None finds the separator
+members = pd.read_csv(path, **as_saved)  # sep=None finds the separator
+if not members.index.equals(pd.RangeIndex(len(members))):  # pandas made the first column an index
+    raise ValueError(
+        "The rows have more values than the header has names. If a decimal comma splits numbers, "
+        "save the file with semicolons. If rows end in a separator, give read_csv index_col=False."
+    )
+members = members.dropna(how="all")
+members = members.drop(columns=members.filter(regex="^Unnamed: ").columns)  # nameless columns
 members.columns = members.columns.str.strip().str.lower()
+members = members.replace(r"\s+$", "", regex=True)  # or "left " would be a label of its own
 for name in members.columns.drop([ID, LABEL, *CATEGORIES]):
     require_numbers(members[name])
+if members[LABEL].isna().any():
+    row = members[members[LABEL].isna()].iloc[0].dropna().to_dict()
+    raise ValueError(f"The row {row} has no {LABEL}. Skip a total at the end with skipfooter=1.")
 print(members.head(), end="\n\n")
 members.info()
 print("", members[LABEL].value_counts(), sep="\n")

@@ -62,8 +62,10 @@ def read_own_table(folder, text, **options):
         (SEMICOLONS.replace(".", ","), "'distance_km' holds '5,7'", 'decimal=","'),
         (re.sub(r"(\d+)\.(\d)", r'"\1,\2"', CLEAN), "'distance_km' holds '5,7'", 'decimal=","'),
         (CLEAN.replace(",,", ",?,"), "holds '?'", "na_values=['?']"),
+        (f"{CLEAN},,,,6530,4107.0,\n", "has no outcome", "skipfooter=1"),
+        (CLEAN.replace("\n", ",\n").replace(",\n", "\n", 1), "more values", "index_col=False"),
     ],
-    ids=["title", "titles", "blank line", "sep", "comma", "quoted comma", "word"],
+    ids=["title", "titles", "blank line", "sep", "comma", "quoted comma", "word", "total", "ends"],
 )
 def test_an_untidy_file_stops_with_the_option_that_mends_it(tmp_path, text, cause, option):
     with pytest.raises(ValueError, match=f"{re.escape(cause)}.*{re.escape(option)}"):
@@ -75,3 +77,13 @@ def test_an_untidy_file_stops_with_the_option_that_mends_it(tmp_path, text, caus
 def test_a_file_with_other_columns_is_named(tmp_path):
     with pytest.raises(ValueError, match=r"No line of members\.csv names all the columns"):
         read_own_table(tmp_path, CLEAN.replace("outcome", "result"))
+
+
+def test_stray_spaces_and_separators_change_nothing(tmp_path):
+    spaced = read_own_table(tmp_path, CLEAN.replace(",stayed", ", stayed ", 9).replace("\n", ",\n"))
+    pd.testing.assert_frame_equal(spaced, read_own_table(tmp_path, CLEAN))
+
+
+def test_decimal_commas_between_commas_do_not_shift_the_columns(tmp_path):
+    with pytest.raises(ValueError, match="decimal comma splits numbers"):
+        read_own_table(tmp_path, CLEAN.replace(".", ","))
