@@ -807,6 +807,7 @@ _LAZY_MODULES = [
     "datasets",
     "distributions",
     "experiments",
+    "hub",
     "metrics",
     "models",
     "mps",
@@ -824,6 +825,7 @@ if _typing.TYPE_CHECKING:
     from tinygrad_edu import models as models
     from tinygrad_edu import training as training
     from tinygrad_edu.compat import testing as testing
+    from tinygrad_edu.compat import hub as hub
     from tinygrad_edu.compat.alias import alias_torch as alias_torch
     from tinygrad_edu.compat.stubs import accelerator as accelerator
     from tinygrad_edu.compat.stubs import amp as amp

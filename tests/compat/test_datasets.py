@@ -376,7 +376,7 @@ def test_a_course_script_reads_mnist_under_the_alias(tmp_path):
         print(images.shape, labels)
         print(datasets.MNIST("data", train=False, transform=ToTensor()))
         try:
-            from torchvision import models
+            from torchvision import ops
         except ImportError as error:
             print(error.name)
         """,
@@ -389,7 +389,7 @@ def test_a_course_script_reads_mnist_under_the_alias(tmp_path):
         "    Split: Test",
         "    StandardTransform",
         "Transform: ToTensor()",
-        "torchvision.models",
+        "torchvision.ops",
     ]
     assert Image.open(tmp_path / "digits.png").size == (20, 7)
 

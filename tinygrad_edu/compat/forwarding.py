@@ -46,6 +46,7 @@ _HOMES = {
     "backends.mps": "compat.stubs.backends.mps",
     "cuda": "compat.stubs.cuda",
     "cuda.amp": "compat.stubs.cuda.amp",
+    "hub": "compat.hub",
     "nn.functional.dense": "nn.functional.matrices",
     "nn.modules.likelihood_losses": "nn.modules.loss_functions.likelihoods",
     "nn.modules.margin_losses": "nn.modules.loss_functions.margins",

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from tinygrad_edu.compat.vision import datasets, io, transforms, utils
+from tinygrad_edu.compat.vision import datasets, io, models, transforms, utils
 from tinygrad_edu.core.messages.missing import no_such_name
 
-__all__ = ["datasets", "io", "transforms", "utils"]
+__all__ = ["datasets", "io", "models", "transforms", "utils"]
 
 if not TYPE_CHECKING:
 
