@@ -22,6 +22,7 @@ plugins:
 nav:
   - Getting started: index.md
   - Running PyTorch scripts: running-scripts.md
+  - Pretrained models: pretrained.md
   - Coverage and differences: coverage.md
   - Training: training.md
   - Drawing and stepping: drawing.md

@@ -84,10 +84,12 @@ model = models.resnet18()
 model.load_state_dict(
     torch.hub.load_state_dict_from_url(WEIGHTS, file_name=FILE_NAME, check_hash=True)
 )
-model.requires_grad_(False)
-model.eval()  # batch norm keeps the statistics of ImageNet
 model.fc = nn.Linear(model.fc.in_features, len(data.classes))
-body = nn.Sequential(*list(model.children())[:-2])
+tg.draw(model, data[0][0][None], depth=1).save("resnet.png")
+
+body = nn.Sequential(*list(model.children())[:-2])  # all but the averaging and the head
+body.requires_grad_(False)
+body.eval()  # batch norm keeps the statistics of ImageNet
 
 features, labels = features_of(body, train)
 optimizer = torch.optim.Adam(model.fc.parameters(), lr=0.003)
@@ -102,8 +104,6 @@ for epoch in range(1, 201):
 features, labels = features_of(body, test)
 right = (model.fc(features).argmax(1) == labels).sum().item()
 print(f"Right on {right} of {len(test)} new images, after training on {len(train)}.")
-
-tg.draw(model, test[0][0][None], depth=1).save("resnet.png")
 
 # One new image of each class, for up to four classes
 shown = [labels.tolist().index(label) for label in labels.unique().tolist()[:4]]

@@ -824,8 +824,8 @@ if _typing.TYPE_CHECKING:
     from tinygrad_edu import metrics as metrics
     from tinygrad_edu import models as models
     from tinygrad_edu import training as training
-    from tinygrad_edu.compat import testing as testing
     from tinygrad_edu.compat import hub as hub
+    from tinygrad_edu.compat import testing as testing
     from tinygrad_edu.compat.alias import alias_torch as alias_torch
     from tinygrad_edu.compat.stubs import accelerator as accelerator
     from tinygrad_edu.compat.stubs import amp as amp

@@ -6,6 +6,7 @@ With TINYGRAD_EDU_ALL_MODELS=1, every model is compared at its full size, which 
 import hashlib
 import os
 import pickle
+import shutil
 from functools import partial
 from pathlib import Path
 
@@ -242,3 +243,19 @@ def test_a_course_script_uses_the_models_under_the_alias(torch, real, tmp_path):
     kinds, logit = under_alias(tmp_path, script)
     assert kinds == "True True"
     assert float(logit) == pytest.approx(whole(torch.ones(1, 3, 32, 32))[0, 0].item(), abs=1e-5)
+
+
+def test_the_example_learns_the_shapes_and_points_at_them(real_weights, cache, tmp_path):
+    shutil.copy(real_weights, cache)
+    example = Path(__file__).parents[2] / "examples" / "fine_tune_resnet.py"
+    script = f"""
+        import runpy, sys
+        sys.argv[1:] = ["--count", "6"]
+        made = runpy.run_path({str(example)!r})
+        shape = (made["picture"].amin(2) > 0.5).nonzero().float().mean(0)
+        row, column = divmod(made["regions"].argmax().item(), 224)
+        print(made["right"], max(abs(shape[0] - row), abs(shape[1] - column)).item())
+        """
+    right, pixels_off = under_alias(tmp_path, script)[-1].split()
+    assert int(right) >= 4 and float(pixels_off) < 32  # of 5 images; Grad-CAM's cells are 32 wide
+    assert all(Image.open(tmp_path / name).width > 500 for name in ("resnet.png", "pixels.png"))

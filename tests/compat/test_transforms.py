@@ -47,7 +47,7 @@ GREY, TENSOR = Image.new("L", (4, 4)), tg.zeros(1, 4, 4)
         (lambda: T.ColorJitter(hue=0.6), ValueError, "hue"),
         (lambda: T.RandomRotation(5, expand=True)(TENSOR), NotImplementedError, "expand"),
         (lambda: T.RandomCorp, AttributeError, "`RandomCrop`"),
-        (lambda: vision.models, AttributeError, "torchvision has no attribute 'models'"),
+        (lambda: vision.ops, AttributeError, "torchvision has no attribute 'ops'"),
     ],
 )
 def test_a_mistake_is_explained(mistake, error, advice):
