@@ -35,7 +35,7 @@ def cache(tmp_path, monkeypatch):
     (tmp_path / "home/hub/checkpoints").mkdir(parents=True)
     for name in models.list_models():
         for weights in models.get_model_weights(name):
-            monkeypatch.setattr(weights.value, "url", (tmp_path / Path(weights.url).name).as_uri())
+            monkeypatch.setattr(weights, "url", (tmp_path / Path(weights.url).name).as_uri())
     return tmp_path / "home/hub/checkpoints"
 
 

@@ -63,10 +63,10 @@ class Weights:
 class WeightsEnum(enum.Enum):
     """The published weights of one model, such as `ResNet18_Weights`. `DEFAULT` is the best."""
 
-    url = property(lambda self: self.value.url)
-    transforms = property(lambda self: self.value.transforms)
-    meta = property(lambda self: self.value.meta)
     __reduce_ex__ = enum.pickle_by_enum_name  # type: ignore[assignment]
+
+    def __init__(self, weights: Weights) -> None:
+        self.url, self.transforms, self.meta = weights.url, weights.transforms, weights.meta
 
     @classmethod
     def verify(cls, obj: Any) -> Self | None:
@@ -82,7 +82,7 @@ class WeightsEnum(enum.Enum):
 
     def get_state_dict(self, *args: Any, **kwargs: Any) -> Any:
         """The weights themselves, downloaded if the cache lacks them."""
-        return load_state_dict_from_url(self.value.url, *args, **kwargs)
+        return load_state_dict_from_url(self.url, *args, **kwargs)
 
     def __repr__(self) -> str:
         return str(self)
