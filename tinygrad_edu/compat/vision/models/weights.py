@@ -107,7 +107,7 @@ def define(
     module = architecture.func.__module__
     members = {f"IMAGENET1K_{version}": weights for version, weights in versions.items()}
     members["DEFAULT"] = versions.get("V2", versions["V1"])
-    choices: Any = WeightsEnum(f"{title}_Weights", members, module=module)  # type: ignore[call-arg]
+    choices: Any = WeightsEnum(f"{title}_Weights", members, module=module)  # type: ignore[call-arg, arg-type]
 
     def build(
         pretrained: Any = None, *, weights: Any = None, progress: bool = True, **settings: Any
