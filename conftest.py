@@ -20,7 +20,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-collect_ignore = ["tinygrad_edu/compat/stand_ins"]  # importing one of these turns the alias on
+# Importing the first turns the alias on, and the second imports PyTorch if it is installed.
+collect_ignore = ["tinygrad_edu/compat/stand_ins", "tinygrad_edu/compat/tools/tensorboard.py"]
 
 
 def pytest_addoption(parser):

@@ -800,20 +800,25 @@ _LAZY_NAMES = {
     "symeig": "compat.stubs.removed",
 }
 _LAZY_MODULES = [
+    "_C",
     "accelerator",
     "amp",
     "backends",
     "cuda",
     "datasets",
+    "distributed",
     "distributions",
     "experiments",
     "hub",
+    "jit",
     "metrics",
     "models",
     "mps",
     "special",
     "testing",
+    "torch_version",
     "training",
+    "version",
     "xpu",
 ]
 

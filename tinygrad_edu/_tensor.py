@@ -9,7 +9,7 @@ from typing import Any, overload
 import numpy as np
 
 from tinygrad_edu.core.base import Array, TensorBase, Version, read, wrap
-from tinygrad_edu.core.messages import errors
+from tinygrad_edu.core.messages import errors, missing
 from tinygrad_edu.core.node import Node
 from tinygrad_edu.core.values import devices, dtypes
 from tinygrad_edu.core.values.shapes import Size, as_axis
@@ -126,6 +126,7 @@ class Tensor(TensorBase):
     element_size = properties.element_size
     stride = properties.stride
     data_ptr = properties.data_ptr
+    untyped_storage = properties.untyped_storage
 
     # Its place in the graph
 
@@ -582,6 +583,7 @@ class Tensor(TensorBase):
     type = tensor_types.type
     type_as = conversion.type_as
     half = conversion.converter(dtypes.float16)
+    bfloat16 = missing.refusing("bfloat16")
     float = conversion.converter(dtypes.float32)
     double = conversion.converter(dtypes.float64)
     byte = conversion.converter(dtypes.uint8)

@@ -1,5 +1,8 @@
 """`import torch` gives this package when asked, and only then."""
 
+import tomllib
+from pathlib import Path
+
 import pytest
 
 from tests.compat.scripts import RUNNER, python, under_alias
@@ -38,15 +41,17 @@ def test_every_spelling_gives_the_one_module(tmp_path):
 
 
 def test_an_import_that_we_lack_says_so(tmp_path):
+    (tmp_path / "lightning").mkdir()
+    (tmp_path / "lightning" / "__init__.py").write_text("from torch.fx import Tracer")
     lines = under_alias(
         tmp_path,
         """
         for line in [
-            "import torch.distributed",
-            "from torch.utils.tensorboard import SummaryWriter",
-            "from torch.cuda.nvtx import range_push",
-            "from torch import _C",
+            "import torch.onnx",
+            "from torch.utils.cpp_extension import load",
+            "from torch import _dynamo",
             "from torch.nn import Linaer",
+            "import lightning",
         ]:
             try:
                 exec(line)
@@ -54,10 +59,30 @@ def test_an_import_that_we_lack_says_so(tmp_path):
                 print(error.name, error)
         """,
     )
-    names = ["distributed", "utils.tensorboard", "cuda.nvtx", "_C", "nn.Linaer"]
+    names = ["onnx", "utils.cpp_extension", "_dynamo", "nn.Linaer", "fx"]
     assert [line.split()[0] for line in lines] == [f"torch.{name}" for name in names]
     assert all("outside the part that tinygrad_edu covers" in line for line in lines)
-    assert lines[-1].endswith("`Linear`.")
+    assert lines[-2].endswith("`Linear`.")
+    assert ["package" in line for line in lines] == [False] * 4 + [True]
+    assert "the package `lightning` asked" in lines[-1]
+
+
+def test_the_versions_are_those_that_we_match(tmp_path):
+    pins = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))
+    pinned = dict(
+        pin.split("==") for pin in pins["project"]["optional-dependencies"]["parity"] if "==" in pin
+    )
+    assert under_alias(
+        tmp_path,
+        """
+        import torch, torchvision
+        from importlib import metadata
+        from torch.version import __version__
+        print(*{torch.__version__, __version__, metadata.version("torch")})
+        print(*{torchvision.__version__, metadata.distribution("torchvision").version})
+        print(torch.__version__ > "2.2", torch.__version__ >= (2, 3), torch.version.cuda)
+        """,
+    ) == [pinned["torch"], pinned["torchvision"], "True True None"]
 
 
 def test_the_real_pytorch_is_never_displaced(torch):

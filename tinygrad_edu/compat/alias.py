@@ -8,7 +8,9 @@ from importlib.util import find_spec
 from types import ModuleType
 
 from tinygrad_edu.compat.forwarding import STAND_INS, Forwarder
-from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.compat.stubs import version
+from tinygrad_edu.core.messages.missing import no_such_name, refusing
+from tinygrad_edu.nn.modules import PYTORCHS_FILES
 
 _OUR_NAMES = {"torchvision": "tinygrad_edu.compat.vision", "torch": "tinygrad_edu"}
 
@@ -16,8 +18,7 @@ _OUR_NAMES = {"torchvision": "tinygrad_edu.compat.vision", "torch": "tinygrad_ed
 _INNER_FILES = {
     "autograd": "grad_mode variable",
     "distributions": "bernoulli categorical distribution kl normal uniform",
-    "nn.modules": "activation batchnorm container conv flatten loss normalization padding pooling "
-    "rnn sparse transformer upsampling",
+    "nn.modules": PYTORCHS_FILES,
     "nn.utils": "clip_grad",
     "optim": "adadelta adagrad adam adamax adamw lbfgs rmsprop sgd",
     "utils.data": "dataloader dataset sampler",
@@ -41,6 +42,9 @@ def alias_torch() -> None:
     if STAND_INS not in sys.path:
         sys.path.insert(1, STAND_INS)  # the first place belongs to the script's own folder
     sys.modules["torch"] = package
+    vars(package)["__version__"] = version.TorchVersion(version.__version__)
+    # torchmetrics imports this name whichever metric is wanted, and calls it only on volumes.
+    package.nn.functional.conv3d = refusing("conv3d")
 
 
 class _Importer(Forwarder):

@@ -37,6 +37,7 @@ _ROOMS = {
     ("operations", "support"): "results",
 }
 _HOMES = {
+    "_C": "compat.stubs.internals",
     "_settings": "compat.stubs.settings",
     **dict.fromkeys(["accelerator", "mps", "xpu"], "compat.stubs.accelerator"),
     "amp": "compat.stubs.amp",
@@ -47,6 +48,11 @@ _HOMES = {
     "cuda": "compat.stubs.cuda",
     "cuda.amp": "compat.stubs.cuda.amp",
     "hub": "compat.hub",
+    "distributed": "compat.stubs.distributed",
+    "jit": "compat.stubs.jit",
+    **dict.fromkeys(["torch_version", "version"], "compat.stubs.version"),
+    "utils.hooks": "core.recording.hooks",
+    **dict.fromkeys(["utils.tensorboard", "utils.tensorboard.writer"], "compat.tools.tensorboard"),
     "nn.functional.dense": "nn.functional.matrices",
     "nn.modules.likelihood_losses": "nn.modules.loss_functions.likelihoods",
     "nn.modules.margin_losses": "nn.modules.loss_functions.margins",

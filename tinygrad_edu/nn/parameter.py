@@ -71,6 +71,11 @@ class Uninitialized(Tensor):
         return f"<{type(self).__name__}>"
 
 
+def is_lazy(param: object) -> bool:
+    """Whether a parameter or a buffer still waits for its shape."""
+    return isinstance(param, Uninitialized)
+
+
 class UninitializedParameter(Uninitialized, Parameter):
     """A `Parameter` with no shape yet."""
 

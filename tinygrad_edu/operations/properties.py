@@ -3,7 +3,9 @@
 from enum import Enum
 from typing import Any
 
-from tinygrad_edu.core.base import Tensor, TensorBase
+import numpy as np
+
+from tinygrad_edu.core.base import Array, Tensor, TensorBase
 from tinygrad_edu.core.values.shapes import as_axis
 
 
@@ -75,3 +77,30 @@ def stride(input: Tensor, dim: int | None = None) -> Any:
 def data_ptr(input: Tensor) -> int:
     """The address of the first element. Tensors that start at the same memory have the same."""
     return input._array.ctypes.data
+
+
+class UntypedStorage:
+    """The whole block of memory that a tensor lies in. All its views lie in the same one."""
+
+    def __init__(self, array: Array) -> None:
+        while isinstance(array.base, np.ndarray):
+            array = array.base
+        self._block = array
+
+    def data_ptr(self) -> int:
+        """The address of the block."""
+        return self._block.ctypes.data
+
+    def nbytes(self) -> int:
+        """The size of the block."""
+        return self._block.nbytes
+
+    size = __len__ = nbytes
+
+    def __sizeof__(self) -> int:
+        return super().__sizeof__() + self.nbytes()
+
+
+def untyped_storage(input: Tensor) -> UntypedStorage:
+    """The memory behind a tensor, which may hold more than the tensor shows."""
+    return UntypedStorage(input._array)

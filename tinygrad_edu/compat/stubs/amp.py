@@ -5,7 +5,7 @@ from contextlib import ContextDecorator
 from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.messages.missing import no_such_name, why_left_out
 from tinygrad_edu.core.values import devices, dtypes
 from tinygrad_edu.optim import Optimizer
 
@@ -25,7 +25,7 @@ class _BFloat16(dtypes.dtype):
 
     @property
     def numpy(self) -> NoReturn:  # type: ignore[override]
-        raise NotImplementedError("tinygrad_edu has no bfloat16 arithmetic: use torch.float32.")
+        raise NotImplementedError(why_left_out("bfloat16"))
 
     def __repr__(self) -> str:
         return "torch.bfloat16"

@@ -40,7 +40,7 @@ class _Lazy(Module):
         """Note the input's size. Returns the shape of the weight, and that of the other tensors."""
         raise NotImplementedError
 
-    def forward(self, input: Tensor, *args: Any, **kwargs: Any) -> Any:
+    def _become_ordinary(self, input: Tensor) -> None:
         require_tensor(input, self._get_name())
         weight_shape, other_shape = self._learn_shapes(input)
         tensors = (*self.named_parameters(), *self.named_buffers())
@@ -50,7 +50,14 @@ class _Lazy(Module):
         self.__class__ = self._becomes  # type: ignore[assignment]
         if waiting:  # otherwise a state_dict has been loaded
             self.reset_parameters()
+
+    def forward(self, input: Tensor, *args: Any, **kwargs: Any) -> Any:
+        self._become_ordinary(input)
         return self.forward(input, *args, **kwargs)
+
+    def _forward_with_hooks(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        self._become_ordinary(args[0] if args else kwargs["input"])  # a hook sees the real layer
+        return self._forward_with_hooks(args, kwargs)
 
 
 class LazyLinear(_Lazy, Linear):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
 from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.core.messages.missing import refusing
 from tinygrad_edu.core.observers import events
 from tinygrad_edu.core.observers.provenance import Scope, current_scope, is_ours, place_within
 from tinygrad_edu.core.values import dtypes
@@ -229,23 +230,32 @@ class Module(HasMembers, HasHooks):
             return self
         if dtypes.to_numpy(dtype).kind != "f":
             raise TypeError(f"A module's parameters must stay floats, and cannot become {dtype}.")
-        for tensor in (*self.parameters(), *self.buffers()):
-            if tensor.is_floating_point():
-                tensor.data = tensor.data.to(dtype)
-                tensor._grad = None if tensor._grad is None else tensor._grad.to(dtype)
+        return self._apply(lambda x: x.to(dtype) if x.is_floating_point() else x)
+
+    def _apply(self, fn: Callable[[Tensor], Tensor]) -> Self:
+        """Convert every tensor. A subclass that keeps tensors of its own can add to this."""
+        for child in self.children():
+            child._apply(fn)
+        for tensor in (*self.parameters(recurse=False), *self.buffers(recurse=False)):
+            tensor.data = fn(tensor.data)
+            tensor._grad = None if tensor._grad is None else fn(tensor._grad)
         return self
+
+    # torchmetrics looks at where `fn` was written, so that these leave its sums as they are.
 
     def float(self) -> Self:
         """Convert to float32."""
-        return self.to(dtypes.float32)
+        return self._apply(lambda x: x.float() if x.is_floating_point() else x)
 
     def double(self) -> Self:
         """Convert to float64."""
-        return self.to(dtypes.float64)
+        return self._apply(lambda x: x.double() if x.is_floating_point() else x)
 
     def half(self) -> Self:
         """Convert to float16."""
-        return self.to(dtypes.float16)
+        return self._apply(lambda x: x.half() if x.is_floating_point() else x)
+
+    bfloat16 = refusing("bfloat16")
 
     def type(self, dst_type: Any) -> Self:
         """Convert to a dtype, or to that of an old tensor type such as `FloatTensor`."""
@@ -283,6 +293,9 @@ class Module(HasMembers, HasHooks):
         With `assign`, the module takes the given tensors themselves in place of its own.
         """
         return load_state(self, state_dict, strict, assign)
+
+    def _load_from_state_dict(self, state_dict: dict[str, Any], prefix: str, *_: Any) -> None:
+        """A subclass may rename keys here, or take out those that it loads by itself."""
 
     def extra_repr(self) -> str:
         """The settings that show between the brackets when the module is printed."""

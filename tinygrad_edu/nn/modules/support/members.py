@@ -8,7 +8,15 @@ from __future__ import annotations  # so that `inspect.signature` needs no late 
 
 import functools
 import inspect
-from collections.abc import Callable, Iterator, MutableMapping
+from collections.abc import (
+    Callable,
+    ItemsView,
+    Iterator,
+    KeysView,
+    Mapping,
+    MutableMapping,
+    ValuesView,
+)
 from typing import TYPE_CHECKING, Any, cast
 
 from tinygrad_edu._tensor import Tensor
@@ -17,9 +25,16 @@ from tinygrad_edu.nn.parameter import Buffer, Parameter
 if TYPE_CHECKING:
     from tinygrad_edu.nn.modules.module import Module
 
+    _Dict = object  # a type checker cannot follow a class that is both
+else:
+    _Dict = dict
 
-class Members(MutableMapping[str, Any]):
-    """One kind of a module's attributes, as a live dict in the order they were added."""
+
+class Members(MutableMapping[str, Any], _Dict):
+    """One kind of a module's attributes, as a live dict in the order they were added.
+
+    Other packages expect all that a dict can do, but the values stay in the module.
+    """
 
     def __init__(self, attributes: dict[str, Any], kind: str) -> None:
         if "_names" not in attributes:
@@ -48,8 +63,40 @@ class Members(MutableMapping[str, Any]):
     def __len__(self) -> int:
         return len(self.names)
 
+    def __reversed__(self) -> Iterator[str]:
+        return reversed(self.names)
+
+    def copy(self) -> dict[str, Any]:
+        return {name: self.attributes[name] for name in self.names}
+
+    def keys(self) -> KeysView[str]:
+        return self.names.keys()
+
+    def values(self) -> ValuesView[Any]:
+        return self.copy().values()
+
+    def items(self) -> ItemsView[str, Any]:
+        return self.copy().items()
+
+    def popitem(self) -> tuple[str, Any]:
+        name, _ = self.copy().popitem()
+        return name, self.pop(name)
+
+    def clear(self) -> None:
+        for name in list(self.names):
+            del self[name]
+
+    def __or__(self, other: Any) -> Any:
+        return self.copy() | other
+
+    def __ne__(self, other: object) -> bool:
+        return self.copy() != other
+
+    def __reduce__(self) -> Any:
+        return dict, (self.copy(),)
+
     def __repr__(self) -> str:
-        return repr(dict(self))
+        return repr(self.copy())
 
 
 class HasMembers:
@@ -73,6 +120,12 @@ class HasMembers:
     @property
     def _modules(self) -> Members:
         return Members(vars(self), "module")
+
+    @_modules.setter
+    def _modules(self, modules: Mapping[str, Any]) -> None:
+        modules = dict(modules)  # it may be our own, which is about to be cleared
+        self._modules.clear()
+        self._modules.update(modules)
 
     def register_parameter(self, name: str, param: Parameter | None) -> None:
         """Add a parameter. Assigning one to an attribute does the same."""

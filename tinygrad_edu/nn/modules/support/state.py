@@ -34,6 +34,10 @@ def load_state(
             "for a model, and `load(path)` for a file."
         )
     own, owner = module.state_dict(keep_vars=True), type(module).__name__
+    offered, given = given, dict(given)
+    for path, inner in module.named_modules(remove_duplicate=False):
+        inner._load_from_state_dict(given, path and f"{path}.", {}, True, [], [], [])
+    own = {key: value for key, value in own.items() if key in given or key not in offered}
     # Many published weights lack batch norm's counter, so PyTorch does without it.
     missing = [k for k in own if k not in given and not k.endswith("num_batches_tracked")]
     keys = IncompatibleKeys(missing, [k for k in given if k not in own])

@@ -1,0 +1,1 @@
+"""The tools that courses use beside PyTorch."""
