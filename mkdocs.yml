@@ -26,6 +26,7 @@ nav:
   - Coverage and differences: coverage.md
   - Training: training.md
   - Drawing and stepping: drawing.md
+  - Exercises: exercises.md
   - Mistakes: mistakes.md
   - scikit-learn: scikit-learn.md
   - Performance: performance.md

@@ -808,6 +808,7 @@ _LAZY_MODULES = [
     "datasets",
     "distributed",
     "distributions",
+    "exercises",
     "experiments",
     "hub",
     "jit",
@@ -825,6 +826,7 @@ _LAZY_MODULES = [
 if _typing.TYPE_CHECKING:
     from tinygrad_edu import datasets as datasets
     from tinygrad_edu import distributions as distributions
+    from tinygrad_edu import exercises as exercises
     from tinygrad_edu import experiments as experiments
     from tinygrad_edu import metrics as metrics
     from tinygrad_edu import models as models
