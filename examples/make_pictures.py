@@ -16,12 +16,15 @@ LESSONS = [
     "03_classification/2_softmax_regression.py",
     "04_backprop/2_logistic_neuron.py",
     "05_optimizers/2_momentum_and_adam.py",
-    "06_capacity/4_bias_and_variance.py",
+    "06_capacity/3_bias_and_variance.py",
     "07_regularisation/4_three_regularisers.py",
     "08_choosing_a_model/1_grid_search.py",
-    "09_why_learning_works/2_pac_bound.py",
+    "09_why_learning_works/1_pac_bound.py",
     "10_few_labels/3_graph_laplacian.py",
-    "11_decisions_and_sequences/2_q_learning.py",
+    "11_decisions/2_q_learning.py",
+    "12_images/1_convolution.py",
+    "13_sequences/2_gates.py",
+    "14_attention/2_causal_mask.py",
 ]
 
 

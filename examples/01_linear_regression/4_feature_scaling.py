@@ -18,11 +18,12 @@ area = rng.uniform(1000, 3000, 100)
 bedrooms = rng.integers(1, 6, 100)
 price = 50 + 0.1 * area + 40 * bedrooms + rng.normal(0, 15, 100)
 raw = np.column_stack([area, bedrooms])
-scaled = tg.datasets.standardize(raw)  # each column gets mean 0 and standard deviation 1
+scaled = (raw - raw.mean(0)) / raw.std(0)  # each column gets mean 0 and standard deviation 1
+print("standardize gives the same:", np.allclose(tg.datasets.standardize(raw), scaled, atol=1e-5))
 
 # %% [markdown]
-# Descent blows up once the rate passes 2 / (the cost's greatest curvature). To be fair to both
-# versions of the data, each gets a quarter of its own limit.
+# Descent diverges once the rate is above 2 / (the cost's greatest curvature). To be fair to both
+# versions of the data, each gets a quarter of its own highest rate.
 
 # %%
 costs, ratios = {}, {}
@@ -52,4 +53,4 @@ plt.show()
 # %% [markdown]
 # On raw features the cost is a long, narrow valley. The rate must be tiny for the sake of the area,
 # and then the bias and the bedrooms' weight hardly move. Scaling makes the bowl round, and about
-# ten steps reach its bottom. The best fit is the same either way: only the way there differs.
+# ten steps reach its bottom. The best fit is the same in both cases. Only the path differs.

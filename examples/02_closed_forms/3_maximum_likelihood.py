@@ -5,6 +5,8 @@
 # picks the line and the σ under which the data that we saw is most probable.
 
 # %%
+import math
+
 import matplotlib.pyplot as plt
 
 import tinygrad_edu as tg
@@ -18,18 +20,26 @@ x, y = map(tg.tensor, tg.datasets.polynomial(60, noise=0.5, seed=SEED, coefficie
 X = tg.column_stack([x, tg.ones(60)])
 
 # %% [markdown]
+# Under that story, −log p(y) = (y − ŷ)²/2σ² + log σ + ½·log 2π, where ŷ is the line's prediction.
 # The rows are independent, so their log-probabilities add up. We learn log σ, to keep σ positive.
 
+
 # %%
+def log_probability(y, prediction, sigma):
+    return -((y - prediction) ** 2) / (2 * sigma**2) - sigma.log() - math.log(2 * math.pi) / 2
+
+
 w = tg.randn(2, requires_grad=True)
 log_sigma = tg.zeros((), requires_grad=True)
 adam = optim.Adam([w, log_sigma], lr=0.1)
 for _ in range(400):
     adam.zero_grad()
-    loss = -Normal(X @ w, log_sigma.exp()).log_prob(y).mean()
+    loss = -log_probability(y, X @ w, log_sigma.exp()).mean()
     loss.backward()
     adam.step()
 likeliest, sigma = w.detach(), log_sigma.exp().item()
+ours = -Normal(X @ likeliest, sigma).log_prob(y).mean()
+print(f"the loss is {loss:.4f}, and `Normal.log_prob` gives {ours:.4f}")
 
 least_squares = tg.linalg.solve(X.T @ X, X.T @ y)
 typical_error = ((X @ least_squares - y) ** 2).mean().sqrt().item()
@@ -50,6 +60,6 @@ ax.legend()
 plt.show()
 
 # %% [markdown]
-# The lines are the same, because −log p(y) = (y − ŷ)²/2σ² + log σ + a constant. To choose squared
-# error is to assume Gaussian noise. The likeliest σ is the root mean squared error, so the story
-# also tells us how far to trust a prediction.
+# The lines are the same, because the squared error is the only part of −log p(y) that depends on
+# the line. So choosing squared error means assuming Gaussian noise. The likeliest σ is the root
+# mean squared error, which also tells us how far to trust a prediction.

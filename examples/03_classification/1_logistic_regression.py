@@ -1,8 +1,9 @@
 # %% [markdown]
 # # Can a straight line tell two species of iris apart?
 #
-# Logistic regression computes a score z = w·x + b, as linear regression does, and reads sigmoid(z)
-# as the probability of class 1. The *decision boundary* is where z = 0 and the odds are even.
+# Logistic regression computes a score z = w·x + b, as linear regression does, and reads
+# sigmoid(z) = 1 / (1 + e⁻ᶻ) as the probability of class 1. The *decision boundary* is the line
+# where z = 0, and both classes are equally likely.
 
 # %%
 import matplotlib.pyplot as plt
@@ -21,11 +22,24 @@ X_train, X_test, y_train, y_test = tg.datasets.train_test_split(
 X_train, X_test, petals = tg.datasets.standardize(X_train, X_test, petals)
 
 # %% [markdown]
-# The loss is −log of the probability given to the true class. `BCEWithLogitsLoss` applies the
-# sigmoid itself, so the model ends at z.
+# The loss is −log of the probability given to the true class. It is called *cross-entropy*.
+
 
 # %%
+def cross_entropy(z, y):
+    p = 1 / (1 + tg.exp(-z))
+    return -tg.log(tg.where(y == 1, p, 1 - p)).mean()
+
+
 model = tg.models.LogisticRegression(2)
+z, targets = model(tg.tensor(X_train))[:, 0], tg.tensor(y_train).float()
+by_hand, ours = cross_entropy(z, targets), nn.BCEWithLogitsLoss()(z, targets)
+print(f"before training the loss is {by_hand:.4f}, and BCEWithLogitsLoss gives {ours:.4f}")
+
+# %% [markdown]
+# `BCEWithLogitsLoss` applies the sigmoid itself, so the model ends at z, which is called a *logit*.
+
+# %%
 sgd = optim.SGD(model.parameters(), lr=0.5)
 trainer = tg.Trainer(model, nn.BCEWithLogitsLoss(), sgd, validation_split=0, progress=False)
 trainer.fit(X_train, y_train)
@@ -42,5 +56,5 @@ ax.set_title(f"A straight boundary gets {accuracy:.0%} of new flowers right")
 plt.show()
 
 # %% [markdown]
-# Nearly. The species overlap a little, so no line gets every flower right. The model says as much:
+# Nearly. The species overlap a little, so no line gets every flower right. The model knows it:
 # its probabilities are near 0 or 1 far from the boundary, and in between where the flowers mix.

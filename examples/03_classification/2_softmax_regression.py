@@ -22,14 +22,28 @@ X_train, X_test, y_train, y_test = tg.datasets.train_test_split(
 )
 walk = np.linspace([1, 0.1], [7, 2.5], 200)  # from the smallest petals to the largest
 
+
 # %%
+def softmax(z):
+    return tg.exp(z) / tg.exp(z).sum(1, keepdim=True)
+
+
+def cross_entropy(z, labels):
+    return -tg.log(softmax(z)[tg.arange(len(z)), labels]).mean()
+
+
 model = tg.models.LogisticRegression(2, n_classes=3)
+z, labels = model(tg.tensor(X_train)), tg.tensor(y_train)
+by_hand, ours = cross_entropy(z, labels), nn.CrossEntropyLoss()(z, labels)
+print(f"before training the loss is {by_hand:.4f}, and CrossEntropyLoss gives {ours:.4f}")
+
+# %%
 sgd = optim.SGD(model.parameters(), lr=0.05, momentum=0.9)
 trainer = tg.Trainer(model, nn.CrossEntropyLoss(), sgd, validation_split=0, progress=False)
 trainer.fit(X_train, y_train)
 
 accuracy = tg.metrics.accuracy(y_test, trainer.predict(X_test))
-chances = trainer.predict_proba(walk)
+chances = softmax(model(tg.tensor(walk).float())).detach().numpy()
 print(f"accuracy on {len(y_test)} flowers that it has not seen: {accuracy:.0%}")
 
 # %%

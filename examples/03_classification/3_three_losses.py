@@ -60,5 +60,5 @@ plt.show()
 
 # %% [markdown]
 # The 0-1 loss is flat on both sides of its jump, so its gradient is 0 and the boundary never moves.
-# The squared loss charges for being *too right*, so the far points drag the boundary into their own
-# class. Cross-entropy has a slope wherever a point is wrong, and lets safe points be.
+# The squared loss also punishes a margin above 1, so the far points drag the boundary into their
+# own class. Cross-entropy has a slope wherever a point is wrong, and almost none where it is safe.

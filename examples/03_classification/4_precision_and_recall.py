@@ -2,7 +2,7 @@
 # # Is 95% accuracy good?
 #
 # One patient in twenty is ill, so calling everyone healthy is right 95% of the time. Two other
-# numbers see through that. *Precision*: of those we flag, how many are ill? *Recall*: of the ill,
+# numbers show the fault. *Precision*: of those we flag, how many are ill? *Recall*: of the ill,
 # how many do we flag? *F1* is their harmonic mean, which is high only if both are.
 
 # %%
@@ -28,16 +28,24 @@ trainer.fit(X_train, y_train)
 # %% [markdown]
 # The model gives a probability. Where to put the *threshold* on it is our decision.
 
+
 # %%
+def scores_of(flagged, ill):
+    found = np.sum(flagged & ill)
+    precision, recall = found / flagged.sum(), found / ill.sum()
+    f1 = 2 * precision * recall / (precision + recall)
+    return {"accuracy": np.mean(flagged == ill), "precision": precision, "recall": recall, "f1": f1}
+
+
 chance = trainer.predict_proba(X_val)[:, 1]
 thresholds = np.arange(1, 61) / 100
-scores = {
-    metric.__name__: np.array([metric(y_val, (chance > cut).astype(int)) for cut in thresholds])
-    for metric in [metrics.accuracy, metrics.precision, metrics.recall, metrics.f1]
-}
+rows = [scores_of(chance > cut, y_val == 1) for cut in thresholds]
+scores = {name: np.array([row[name] for row in rows]) for name in rows[0]}
 usual, best = thresholds.searchsorted(0.5), scores["f1"].argmax()
 for i in [usual, best]:
     print(f"threshold {thresholds[i]:.2f}:", *(f"{k} {v[i]:.2f} " for k, v in scores.items()))
+ours = metrics.f1(y_val, (chance > 0.5).astype(int))
+print(f"tg.metrics has all four. At 0.50 its f1 is {ours:.2f}.")
 
 # %%
 fig, (*tables, ax) = plt.subplots(

@@ -2,7 +2,8 @@
 # # What does backprop look like with matrices?
 #
 # A layer of neurons is one matrix product, with a row of X for each example. Here 4 examples with 2
-# features pass through 3 hidden units to 1 output. No two sizes agree, so every shape tells.
+# features pass through 3 hidden units to 1 output. All the sizes differ, so a shape shows
+# you which value it belongs to.
 
 # %%
 import tinygrad_edu as tg

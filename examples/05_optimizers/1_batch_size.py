@@ -10,10 +10,11 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 import tinygrad_edu as tg
-from tinygrad_edu import nn, optim
+from tinygrad_edu import optim
+from tinygrad_edu.nn import functional as F
 
 SEED = 0
-SIZES = {"batch (400 rows)": None, "mini-batch (20 rows)": 20, "stochastic (1 row)": 1}
+SIZES = {"batch (400 rows)": 400, "mini-batch (20 rows)": 20, "stochastic (1 row)": 1}
 rng = np.random.default_rng(SEED)
 
 X = rng.normal(size=(400, 10))
@@ -25,18 +26,25 @@ least_cost = tg.metrics.mse(y, with_ones @ np.linalg.lstsq(with_ones, y)[0])
 # All three have the same start and the same learning rate. After each epoch we measure how far the
 # cost on all the rows is above the least possible.
 
+
 # %%
-excess = {}
-for name, size in SIZES.items():
+def costs_with(batch_size):
     tg.manual_seed(SEED)
     model = tg.models.LinearRegression(10)
     sgd = optim.SGD(model.parameters(), lr=0.015)
-    options = dict(max_epochs=25, validation_split=0, seed=SEED, progress=False)
-    trainer = tg.Trainer(
-        model, nn.MSELoss(), sgd, batch_size=size, metrics=[tg.metrics.mse], **options
-    )
-    start = trainer.evaluate(X, y)["mse"]
-    excess[name] = np.array([start, *trainer.fit(X, y).train_metrics["mse"]]) - least_cost
+    inputs, targets = tg.tensor(X).float(), tg.tensor(y).float()[:, None]
+    yield F.mse_loss(model(inputs), targets).item()
+    for _ in range(25):
+        for rows in tg.randperm(400).split(batch_size):  # each epoch has a new order
+            sgd.zero_grad()
+            F.mse_loss(model(inputs[rows]), targets[rows]).backward()
+            sgd.step()
+        yield F.mse_loss(model(inputs), targets).item()
+
+
+excess = {}
+for name, size in SIZES.items():
+    excess[name] = np.array(list(costs_with(size))) - least_cost
     print(f"{name:21} after 1 epoch {excess[name][1]:.4f}, after 25 {excess[name][-1]:.4f}")
 
 # %%
@@ -51,4 +59,5 @@ plt.show()
 # %% [markdown]
 # Stochastic descent is far ahead after one epoch, since it has taken 400 steps. Then it gets no
 # closer, because each row pulls its own way. Batch descent is smooth, but at this rate 25 steps are
-# too few. Mini-batches average most of the noise away and still take many steps: the usual choice.
+# too few. Mini-batches average most of the noise away and still take many steps. They are the usual
+# choice, and `DataLoader` and the Trainer's `batch_size` make them for you.

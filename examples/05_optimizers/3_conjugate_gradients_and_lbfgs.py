@@ -45,27 +45,59 @@ def line_searches(conjugate):
 
 
 # %% [markdown]
-# *L-BFGS* estimates the curvature from how the gradient changed over its last steps. It may try
-# several points in a step, so it takes a function that computes the cost and its gradient.
+# The ideal step is the gradient divided by the curvature. *L-BFGS* estimates that from its last few
+# steps, and from how much the gradient changed over each. Two loops over this history turn the
+# gradient into a step, with no matrix stored.
 
 
 # %%
-def lbfgs():
-    w = tg.zeros(20, dtype=tg.float64, requires_grad=True)
-    optimizer = optim.LBFGS(
-        [w], max_iter=1, max_eval=20, tolerance_change=0, line_search_fn="strong_wolfe"
-    )
+def lbfgs_step(gradient, history):
+    if not history:
+        return -gradient / gradient.abs().sum().clamp(min=1)  # a short first step
+    step, shares = -gradient, []
+    for move, change in reversed(history):  # take out the parts whose curvature was measured
+        shares.insert(0, (move @ step) / (move @ change))
+        step = step - shares[0] * change
+    move, change = history[-1]
+    step = step * (move @ change) / (change @ change)  # guess one curvature for the rest
+    for (move, change), share in zip(history, shares, strict=True):  # put the parts back as moves
+        step = step + (share - (change @ step) / (move @ change)) * move
+    return step
 
-    def closure():
-        optimizer.zero_grad()
-        loss = cost(w)
-        loss.backward()
-        return loss
 
+def lbfgs(memory=10):
+    w, history = tg.zeros(20, dtype=tg.float64, requires_grad=True), []
+    (gradient,) = tg.autograd.grad(cost(w), w)
     for _ in range(STEPS):
-        yield (optimizer.step(closure) - least_cost).item()
+        yield (cost(w) - least_cost).item()
+        move, before = lbfgs_step(gradient, history[-memory:]), gradient
+        with tg.no_grad():
+            w += move
+        (gradient,) = tg.autograd.grad(cost(w), w)
+        history.append((move, gradient - before))
 
 
+# %% [markdown]
+# `optim.LBFGS` takes many steps in one call, so it needs a function that computes the cost and its
+# gradient. That function is called a *closure*.
+
+# %%
+w = tg.zeros(20, dtype=tg.float64, requires_grad=True)
+optimizer = optim.LBFGS([w], max_iter=20, history_size=10)
+
+
+def closure():
+    optimizer.zero_grad()
+    loss = cost(w)
+    loss.backward()
+    return loss
+
+
+optimizer.step(closure)
+ours = (cost(w) - least_cost).item()
+print(f"{'optim.LBFGS':20} after 20 steps is {ours:.1g} above the least cost")
+
+# %%
 excess = {
     "steepest descent": list(line_searches(conjugate=False)),
     "conjugate gradients": list(line_searches(conjugate=True)),
@@ -83,5 +115,5 @@ plt.show()
 
 # %% [markdown]
 # Yes. Steepest descent zigzags, even with the best step length. Conjugate gradients needs about one
-# step for each weight, and L-BFGS, which is not told that the cost is quadratic, is not far behind.
-# Both rely on exact gradients, so they suit small problems with no mini-batches.
+# step for each weight. L-BFGS is not told that the cost is quadratic, and needs about twice as
+# many. Both rely on exact gradients, so they suit small problems with no mini-batches.

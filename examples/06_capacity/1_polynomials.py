@@ -45,24 +45,45 @@ def predict(w, X):
 train_error = {name: tg.metrics.mse(y, predict(w, X)) for name, w in weights.items()}
 test_error = {name: tg.metrics.mse(y_test, predict(w, X_test)) for name, w in weights.items()}
 
+# %% [markdown]
+# A model's *capacity* is how many shapes it can take. To see what it does to both errors, we fit
+# every degree. One training set may be lucky, so we take the median over 40 new ones.
+
+
+# %%
+def errors_of(degree, seed):
+    X, y = tg.datasets.polynomial(12, noise=0.2, seed=seed)
+    w = tg.linalg.lstsq(powers(X, degree), tg.tensor(y, dtype=tg.float64)[:, None]).solution
+    return tg.metrics.mse(y, predict(w, X)), tg.metrics.mse(y_test, predict(w, X_test))
+
+
+errors = [[errors_of(degree, SEED + run) for degree in range(10)] for run in range(40)]
+train_curve, test_curve = np.median(errors, 0).T
+print("the best degree is", test_curve.argmin())
+
 # %%
 line = np.linspace(-1, 1, 400)[:, None]
-figure, axes = plt.subplots(1, 4, figsize=(13, 3.8), sharey=True, layout="constrained")
-for ax, (name, w) in zip(axes, weights.items(), strict=True):
-    errors = f"training error {train_error[name]:.3f}, test error {test_error[name]:,.3f}"
-    print(f"{name}: {errors}")
-    ax.plot(X_test[:200], y_test[:200], ".", color="#d55e00", alpha=0.3, label="test")
-    ax.plot(line, predict(w, line), color="black", label="fit")
-    ax.plot(X, y, "o", color="#0072b2", label="training")
-    ax.set(xlabel="x", ylim=(-1, 4.5))
-    ax.set_title(f"{name}\n{errors}", fontsize="medium")
-axes[0].set_ylabel("y")
-axes[0].legend()
-figure.suptitle("Degree 9 fits the training points best, and new points worst")
+figure, axes = plt.subplot_mosaic(
+    "abe;cde", figsize=(12, 6), width_ratios=[1, 1, 1.4], layout="constrained"
+)
+for cell, (name, w) in zip("abcd", weights.items(), strict=True):
+    scores = f"training error {train_error[name]:.3f}, test error {test_error[name]:,.3f}"
+    print(f"{name}: {scores}")
+    axes[cell].plot(X_test[:200], y_test[:200], ".", color="#d55e00", alpha=0.3)
+    axes[cell].plot(line, predict(w, line), color="black")
+    axes[cell].plot(X, y, "o", color="#0072b2")
+    axes[cell].set(xlabel="x", ylabel="y", ylim=(-1, 4.5))
+    axes[cell].set_title(f"{name}\n{scores}", fontsize="medium")
+axes["e"].semilogy(train_curve, "o-", color="#0072b2", label="training")
+axes["e"].semilogy(test_curve, "o--", color="#d55e00", label="test")
+axes["e"].axhline(0.2**2, color="0.4", linestyle=":", label="the noise's variance")
+axes["e"].set(xlabel="degree", ylabel="mean squared error", title="Only the test error rises again")
+axes["e"].legend()
 plt.show()
 
 # %% [markdown]
-# The line is too stiff to follow the curve: it **underfits**. Degree 9 bends to follow the noise,
-# so it has the lowest training error and a far higher test error than degree 2: it **overfits**.
-# A short descent hides this, because it stops long before the weights have grown large enough to
-# make those bends. How far you optimise is part of a model's capacity.
+# No. The line is too stiff to follow the curve, and both its errors are high: it **underfits**.
+# Degree 9 bends to follow the noise, and a gap opens between its two errors: it **overfits**. Each
+# degree can do all that the one before it can, so the training error never tells us when to stop.
+# A short descent overfits less, because it stops before the weights are large enough to make those
+# bends. So how long you train is part of a model's capacity.

@@ -17,22 +17,48 @@ tg.manual_seed(SEED)
 X = tg.randn(80, 10)
 y = X[:, :3] @ tg.tensor([3.0, -2.0, 1.5]) + tg.randn(80)
 
-
-def weights_under(lr, **penalty):
-    model = tg.models.LinearRegression(10)
-    sgd = optim.SGD(model.parameters(), lr=lr)  # with plain SGD, l1 gives exact zeros
-    options = {"batch_size": None, "max_epochs": 80, "validation_split": 0, "progress": False}
-    tg.Trainer(model, nn.MSELoss(), sgd, **options, **penalty).fit(X, y)
-    return model.weight.detach().numpy()[0]
+# %% [markdown]
+# *Ridge* adds λ·Σw² to the cost, and so 2λw to the gradient. *Lasso* adds λ·Σ|w|, which moves every
+# weight towards 0 by the same distance. We stop a weight at 0 if that move would carry it past.
 
 
 # %%
+def gradient_of_the_error(w):
+    return 2 * X.T @ (X @ w - y) / len(y)
+
+
+def fit_ridge(strength):
+    w, rate = tg.zeros(10), 0.2 / (1 + strength)  # Σw² makes the bowl steeper
+    for _ in range(80):
+        w -= rate * (gradient_of_the_error(w) + 2 * strength * w)
+    return w.numpy()
+
+
+def fit_lasso(strength):
+    w, rate = tg.zeros(10), 0.2
+    for _ in range(80):
+        w -= rate * gradient_of_the_error(w)
+        w = w.sign() * (w.abs() - rate * strength).clamp(min=0)
+    return w.numpy()
+
+
 strengths = np.logspace(-2, 1, 13)
-# Σw² makes the bowl steeper, so a stronger penalty needs smaller steps.
-ridge = np.array([weights_under(0.2 / (1 + strength), l2=strength) for strength in strengths])
-lasso = np.array([weights_under(0.2, l1=strength) for strength in strengths])
+ridge, lasso = (np.array([fit(each) for each in strengths]) for fit in (fit_ridge, fit_lasso))
 for name, path in [("ridge", ridge), ("Lasso", lasso)]:
     print(f"{name}: weights that are exactly 0, as λ grows: {(path == 0).sum(1)}")
+
+# %% [markdown]
+# The Trainer's options `l2` and `l1` are these two penalties.
+
+# %%
+agrees = {}
+for penalty, by_hand in {"l2": fit_ridge(0.5), "l1": fit_lasso(0.5)}.items():
+    model = nn.Linear(10, 1, bias=False)
+    sgd = optim.SGD(model.parameters(), lr=0.2)  # with plain SGD, l1 gives exact zeros
+    options = {"batch_size": None, "validation_split": 0, "progress": False, penalty: 0.5}
+    tg.Trainer(model, nn.MSELoss(), sgd, **options).fit(X, y)
+    agrees[penalty] = np.allclose(model.weight.tolist(), by_hand, atol=1e-3)
+print("the Trainer finds the same weights:", agrees)
 
 # %%
 figure, axes = plt.subplots(1, 3, figsize=(13, 4), layout="constrained")

@@ -6,13 +6,12 @@
 
 # %%
 import matplotlib.pyplot as plt
-import numpy as np
 
 import tinygrad_edu as tg
 from tinygrad_edu import nn, optim
 
 SEED = 0
-DECAY = 0.05
+STRENGTH = 0.025
 
 tg.manual_seed(SEED)
 X, celsius = tg.datasets.polynomial(60, noise=1.0, seed=SEED, coefficients=(0, 8))
@@ -21,29 +20,27 @@ targets = {"°C": celsius, "K": celsius + 273.15}
 
 def train(y, spare_the_bias):
     model = tg.models.LinearRegression(1)
-    if spare_the_bias:
-        sgd = optim.SGD(optim.decay_groups(model, DECAY), lr=0.2)
-    else:
-        sgd = optim.SGD(model.parameters(), lr=0.2, weight_decay=DECAY)
-    trainer = tg.Trainer(
-        model, nn.MSELoss(), sgd, batch_size=None, validation_split=0, progress=False
-    )
-    trainer.fit(X, y)
-    return trainer
+    sgd = optim.SGD(model.parameters(), lr=0.2)
+    penalised = [model.weight] if spare_the_bias else [model.weight, model.bias]
+    for _ in range(100):
+        sgd.zero_grad()
+        error = nn.functional.mse_loss(model(tg.tensor(X))[:, 0], tg.tensor(y))
+        (error + STRENGTH * sum((each**2).sum() for each in penalised)).backward()
+        sgd.step()
+    return model, error.item()
 
 
 # %%
-ends = np.array([[-1.0], [1.0]])
+ends = tg.tensor([[-1.0], [1.0]])
 figure, axes = plt.subplots(1, 2, figsize=(10, 4), layout="constrained")
 error = {}
 for ax, (unit, y) in zip(axes, targets.items(), strict=True):
     ax.plot(X, y, ".", color="#0072b2")
     for name, colour, dashes in [("spared", "black", "-"), ("penalised", "#d55e00", "--")]:
-        trainer = train(y, spare_the_bias=name == "spared")
-        error[unit, name] = trainer.evaluate(X, y)["loss"]
+        model, error[unit, name] = train(y, spare_the_bias=name == "spared")
         label = f"bias {name}: error {error[unit, name]:.1f}"
         print(f"in {unit}, {label}")
-        ax.plot(ends, trainer.predict(ends), dashes, color=colour, label=label)
+        ax.plot(ends, model(ends).detach(), dashes, color=colour, label=label)
     ax.set(xlabel="sensor reading", ylabel=f"temperature ({unit})")
     ax.legend()
 figure.suptitle("With a penalised bias, the fit depends on where the scale has its zero")

@@ -27,9 +27,31 @@ class Smudge(nn.Module):
         return x + 0.45 * tg.randn_like(x) if self.training else x
 
 
+class Dropout(nn.Module):
+    """Set a random share `p` of the units to 0, and scale the rest up to keep the same mean."""
+
+    def __init__(self, p):
+        super().__init__()
+        self.p = p
+
+    def forward(self, x):
+        return x * (tg.rand_like(x) >= self.p) / (1 - self.p) if self.training else x
+
+
+def epoch_to_keep(val_losses, patience):
+    """Early stopping: give up when `patience` epochs have passed since the best one."""
+    best = 0
+    for epoch, loss in enumerate(val_losses):
+        if loss < val_losses[best]:
+            best = epoch
+        elif epoch - best == patience:
+            break
+    return best
+
+
 def train(dropout=0.0, augment=False, stop_early=False):
     tg.manual_seed(SEED)  # every run starts from the same weights
-    network = tg.models.MLP(64, [128], 10, dropout=dropout)
+    network = nn.Sequential(nn.Linear(64, 128), nn.ReLU(), Dropout(dropout), nn.Linear(128, 10))
     model = nn.Sequential(Smudge(), network) if augment else network
     adam = optim.Adam(model.parameters(), lr=0.01)
     stopping = {"patience": 15} if stop_early else {"patience": None, "restore_best": False}
@@ -50,6 +72,9 @@ for name, cure in {
     history[name], test_error[name] = train(**cure)
     print(f"{name}: {test_error[name]:.1%} of the test digits are wrong")
 
+by_hand = epoch_to_keep(history["no cure"].val_loss, patience=15)
+print(f"our rule keeps epoch {by_hand}, and the Trainer {history['early stopping'].best_epoch}")
+
 # %%
 figure, axes = plt.subplots(1, 3, figsize=(13, 4), sharey=True, layout="constrained")
 for ax, name in zip(axes, list(history)[1:], strict=True):
@@ -67,6 +92,6 @@ plt.show()
 
 # %% [markdown]
 # The network learns what the digits share first, and the odd cases later. **Early stopping** keeps
-# the weights from between the two. **Dropout** silences a new random set of units at each step, so
-# no unit can be kept for one example. **Augmentation** never shows the same image twice, so there
-# is no one image to learn by heart.
+# the weights from between the two. **Dropout** (`nn.Dropout`) turns off other units at each step,
+# so no unit can be reserved for one example. **Augmentation** never shows the same image twice, so
+# there is no fixed image to learn by heart.

@@ -7,7 +7,6 @@
 # %%
 import matplotlib.pyplot as plt
 import numpy as np
-from sklearn.model_selection import GridSearchCV, PredefinedSplit
 
 import tinygrad_edu as tg
 from tinygrad_edu.sklearn import Classifier
@@ -17,8 +16,8 @@ TRAINING, VALIDATION, TEST = 120, 300, 2000
 
 X, y = tg.datasets.circles(TRAINING + VALIDATION + TEST, noise=0.15, seed=SEED)
 X = np.hstack([X, np.random.default_rng(SEED).normal(size=(len(X), 2))])  # two useless features
-X, X_test, y, y_test = X[:-TEST], X[-TEST:], y[:-TEST], y[-TEST:]
-split = PredefinedSplit([-1] * TRAINING + [0] * VALIDATION)  # -1 marks a training row
+X, X_val, X_test = np.split(X, [TRAINING, TRAINING + VALIDATION])
+y, y_val, y_test = np.split(y, [TRAINING, TRAINING + VALIDATION])
 
 # %% [markdown]
 # A **grid search** trains a model for every combination of the settings. L-BFGS takes each one as
@@ -26,19 +25,19 @@ split = PredefinedSplit([-1] * TRAINING + [0] * VALIDATION)  # -1 marks a traini
 
 # %%
 widths, penalties = [1, 4, 32], [0, 0.001, 0.005, 0.1]
-grid = {"hidden": [(width,) for width in widths], "l2": penalties}
-network = Classifier(activation="tanh", optimizer="lbfgs", max_epochs=6, random_state=SEED)
-search = GridSearchCV(network, grid, cv=split, return_train_score=True, refit=False).fit(X, y)
-results = search.cv_results_
-accuracy = {"training": results["mean_train_score"], "validation": results["mean_test_score"]}
+grid = [{"hidden": (width,), "l2": l2} for width in widths for l2 in penalties]
+options = dict(activation="tanh", optimizer="lbfgs", max_epochs=6, random_state=SEED)
+networks = [Classifier(**settings, **options).fit(X, y) for settings in grid]
+accuracy = {
+    "training": np.array([network.score(X, y) for network in networks]),
+    "validation": np.array([network.score(X_val, y_val) for network in networks]),
+}
 
 winner, test_accuracy = {}, {}
 for rows, scores in accuracy.items():
     winner[rows] = scores.argmax()
-    settings = results["params"][winner[rows]]
-    network.set_params(**settings).fit(X[:TRAINING], y[:TRAINING])
-    test_accuracy[rows] = network.score(X_test, y_test)
-    print(f"the {rows} rows choose {settings}")
+    test_accuracy[rows] = networks[winner[rows]].score(X_test, y_test)
+    print(f"the {rows} rows choose {grid[winner[rows]]}")
     print(f"  accuracy on them {scores.max():.1%}, and on the test rows {test_accuracy[rows]:.1%}")
 
 # %%
@@ -60,4 +59,5 @@ plt.show()
 # %% [markdown]
 # The training score rewards whatever learns the rows by heart. The validation score finds a model
 # that carries over to new rows. But it is the best of twelve noisy scores, so on average it
-# flatters the winner. That is why you report the test score, and let it choose nothing.
+# is too high. That is why you report the test score, and never choose by it. scikit-learn's
+# `GridSearchCV` runs such a search for you.

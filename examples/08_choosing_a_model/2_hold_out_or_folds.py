@@ -6,7 +6,6 @@
 # %%
 import matplotlib.pyplot as plt
 import numpy as np
-from sklearn.model_selection import RepeatedKFold, ShuffleSplit, cross_val_score
 
 import tinygrad_edu as tg
 from tinygrad_edu.sklearn import Classifier
@@ -21,12 +20,17 @@ model = Classifier(hidden=(), l2=0.01, random_state=SEED)
 # A **hold-out** trains on 70% of the rows and scores the rest. **k-fold cross-validation** cuts the
 # rows into k parts, holds out each in turn, and averages the k scores.
 
-# %%
-splits = ShuffleSplit(REPEATS, test_size=0.3, random_state=SEED)
-hold_out = cross_val_score(model, X, y, cv=splits)
 
-folds = RepeatedKFold(n_splits=K, n_repeats=REPEATS, random_state=SEED)
-k_fold = cross_val_score(model, X, y, cv=folds).reshape(REPEATS, K).mean(axis=1)
+# %%
+def score_on(held_out):
+    model.fit(np.delete(X, held_out, 0), np.delete(y, held_out))
+    return model.score(X[held_out], y[held_out])
+
+
+rng = np.random.default_rng(SEED)
+shuffles = [rng.permutation(len(y)) for _ in range(REPEATS)]
+hold_out = np.array([score_on(rows[:45]) for rows in shuffles])
+k_fold = np.array([np.mean([score_on(fold) for fold in np.split(rows, K)]) for rows in shuffles])
 
 # %%
 figure, ax = plt.subplots(figsize=(7.5, 4.2), layout="constrained")
@@ -46,4 +50,5 @@ plt.show()
 # %% [markdown]
 # A hold-out scores just 45 rows, so luck moves it by more than most changes to a model would.
 # k-fold scores every row once, for k times the work. It removes most of the luck of the split, but
-# not the luck of the table: another 150 rows would give another answer.
+# not the luck of the table: another 150 rows would give another answer. scikit-learn's
+# `cross_val_score` does k-fold for you.

@@ -11,7 +11,7 @@
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from sklearn.feature_selection import SequentialFeatureSelector
+from sklearn.model_selection import cross_val_score
 
 from tinygrad_edu.sklearn import Regressor
 
@@ -36,11 +36,21 @@ model = Regressor(hidden=(), random_state=SEED)
 # %% [markdown]
 # Each search keeps two features, and judges its candidates by cross-validation.
 
+
 # %%
-chosen = {}
-for direction in ("forward", "backward"):
-    search = SequentialFeatureSelector(model, n_features_to_select=2, direction=direction, cv=3)
-    chosen[direction] = list(search.fit(X, y).get_feature_names_out())
+def best_of(candidates):
+    return max(candidates, key=lambda columns: cross_val_score(model, X[columns], y, cv=3).mean())
+
+
+forward = []
+while len(forward) < 2:
+    forward = best_of([[*forward, new] for new in X if new not in forward])
+
+backward = list(X)
+while len(backward) > 2:
+    backward = best_of([[kept for kept in backward if kept != dropped] for dropped in backward])
+
+chosen = {"forward": forward, "backward": backward}
 
 
 def test_score(columns):
@@ -66,3 +76,4 @@ plt.show()
 # Income alone says next to nothing about profit, and nor do costs, so the forward search never
 # takes either. The backward search starts with both, and sees that it cannot spare them. It costs
 # more, since it trains large models first. Both are greedy: neither is sure to find the best set.
+# scikit-learn has both, as `SequentialFeatureSelector`.

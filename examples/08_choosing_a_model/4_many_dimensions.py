@@ -8,10 +8,6 @@
 # %%
 import matplotlib.pyplot as plt
 import numpy as np
-from scipy.stats import special_ortho_group
-from sklearn.decomposition import PCA
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.pipeline import make_pipeline
 
 import tinygrad_edu as tg
 from tinygrad_edu.sklearn import Classifier
@@ -26,32 +22,49 @@ blobs, blob_labels = tg.datasets.blobs(ROWS + 1000, seed=SEED)
 
 def among_noise(signal, dimensions, spread):
     noise = rng.normal(0, spread, (len(signal), dimensions - 2))
-    return np.hstack([signal, noise]) @ special_ortho_group.rvs(dimensions, random_state=rng)
+    return np.hstack([signal, noise]) @ np.linalg.qr(rng.normal(size=(dimensions, dimensions))).Q
 
 
-def test_error(X, y, *steps):
+def test_error(X, y):
     network = Classifier(hidden=(32,), lr=0.03, max_epochs=30, random_state=SEED)
-    return 1 - make_pipeline(*steps, network).fit(X[:ROWS], y[:ROWS]).score(X[ROWS:], y[ROWS:])
+    return 1 - network.fit(X[:ROWS], y[:ROWS]).score(X[ROWS:], y[ROWS:])
 
 
 # %% [markdown]
 # **PCA** keeps the directions along which the rows spread most, and never looks at the labels.
 
+
 # %%
+def pca(X):
+    """Every row's place along the two directions in which the training rows spread most."""
+    _, directions = np.linalg.eigh(np.cov(X[:ROWS].T))  # the widest direction comes last
+    return X @ directions[:, [-1, -2]]
+
+
 dimensions = [2, 4, 8, 16, 32, 64, 128]
 tables = [among_noise(rings, count, spread=0.15) for count in dimensions]
 raw = [test_error(X, ring_labels) for X in tables]
-reduced = [test_error(X, ring_labels, PCA(2, random_state=SEED)) for X in tables]
+reduced = [test_error(pca(X), ring_labels) for X in tables]
 print("dimensions:", dimensions, "\nall of them:", np.round(raw, 2), "\nPCA:", np.round(reduced, 2))
 
 # %% [markdown]
 # **LDA** keeps the directions that best separate the classes' means. To see the difference, we hide
 # three clouds in noise that spreads further than they do.
 
+
 # %%
+def lda(X, y):
+    """Rescale so that a class spreads equally in all directions. Then do PCA on the class means."""
+    means = np.array([X[:ROWS][y[:ROWS] == label].mean(0) for label in range(3)])
+    variances, directions = np.linalg.eigh(np.cov((X - means[y])[:ROWS].T))
+    rescale = directions / np.sqrt(variances)
+    _, apart = np.linalg.eigh(np.cov((means @ rescale).T))
+    return X @ rescale @ apart[:, [-1, -2]]
+
+
 loud = among_noise(blobs, 8, spread=5)
-reducers = {"PCA": PCA(2), "LDA": LinearDiscriminantAnalysis(n_components=2)}
-loud_error = {name: test_error(loud, blob_labels, each) for name, each in reducers.items()}
+projected = {"PCA": pca(loud), "LDA": lda(loud, blob_labels)}
+loud_error = {name: test_error(X, blob_labels) for name, X in projected.items()}
 print("test error with loud noise:", {name: round(error, 2) for name, error in loud_error.items()})
 
 # %%
@@ -62,9 +75,9 @@ ax.set(xscale="log", xlabel="dimensions", ylabel="test error rate", title="rings
 ax.set_xticks(dimensions, map(str, dimensions))
 ax.set_xticks([], minor=True)
 ax.legend()
-for ax, (name, reducer) in zip(others, reducers.items(), strict=True):
+for ax, (name, X) in zip(others, projected.items(), strict=True):
     for label, colour in enumerate(["#0072b2", "#d55e00", "#009e73"]):
-        points = reducer.transform(loud[blob_labels == label][-100:])
+        points = X[blob_labels == label][-100:]
         ax.plot(*points.T, "o^s"[label], color=colour, markersize=4, label=f"class {label}")
     title = f"clouds in loud noise, after {name}\ntest error {loud_error[name]:.0%}"
     ax.set(xlabel="first direction", ylabel="second direction", title=title)

@@ -43,9 +43,13 @@ def test_softmax_and_cross_entropy_cancel_to_a_difference(lesson, capsys):
 
 
 def test_xor_needs_a_hidden_layer_with_an_activation(lesson):
-    logistic, two_linear_layers, with_tanh = lesson("04_backprop/5_xor.py").accuracy.values()
+    run = lesson("04_backprop/5_xor.py")
+    logistic, two_linear_layers, with_tanh = run.accuracy.values()
     assert max(logistic, two_linear_layers) < 0.77  # a line gets three corners at most
     assert with_tanh > 0.98
+    assert ((run.sums.amin((0, 1)) < 0) & (run.sums.amax((0, 1)) > 0)).all()  # each line is in view
+    sides = run.network.fc1(tg.tensor(run.X_test)) > 0
+    assert max(tg.metrics.accuracy(run.y_test == 1, side) for side in [*sides.T, *~sides.T]) < 0.8
 
 
 def test_an_mlp_reads_held_out_digits(lesson):

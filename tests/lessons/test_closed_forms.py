@@ -21,6 +21,7 @@ def test_ridge_and_pca_cure_collinear_features(lesson):
 def test_the_likeliest_line_is_the_least_squares_line(lesson):
     run = lesson("02_closed_forms/3_maximum_likelihood.py")
     assert tg.allclose(run.likeliest, run.least_squares, atol=1e-3)
+    assert tg.allclose(run.loss, run.ours, atol=1e-5)
     assert run.sigma == pytest.approx(run.typical_error, abs=1e-3)
 
 

@@ -11,7 +11,9 @@ ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples"
 CONTENTS = (EXAMPLES / "README.md").read_text(encoding="utf-8")
 SCRIPTS = sorted(path.relative_to(EXAMPLES) for path in EXAMPLES.rglob("*.py"))
-LESSONS = [script for script in SCRIPTS if script.parent.name]
+LESSONS = [script for script in SCRIPTS if script.match("[0-9]*/[0-9]*.py")]
+# test_worksheets.py finds and runs these.
+WORKSHEETS = ("*/exercises.py", "solutions/*.py")
 LARGEST_PICTURE = 60_000  # bytes
 
 
@@ -32,7 +34,8 @@ def test_every_script_has_a_test():
     def is_tested(script):
         return any(f'{script.name}"' in test and script.parent.name in test for test in tests)
 
-    assert [script for script in SCRIPTS if not is_tested(script)] == []
+    others = [script for script in SCRIPTS if not any(map(script.match, WORKSHEETS))]
+    assert [script for script in others if not is_tested(script)] == []
 
 
 def test_every_link_leads_somewhere():

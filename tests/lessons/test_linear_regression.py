@@ -28,6 +28,7 @@ def test_scaled_features_reach_in_ten_steps_what_raw_ones_never_do(lesson):
     run = lesson("01_linear_regression/4_feature_scaling.py")
     assert run.costs["raw"][-1] > 5 * run.costs["scaled"][10]
     assert run.costs["scaled"][10] < 1.1 * run.costs["scaled"][-1]
+    np.testing.assert_allclose(run.tg.datasets.standardize(run.raw), run.scaled, atol=1e-5)
     assert run.ratios["raw"] > 1e6 * run.ratios["scaled"]
 
 

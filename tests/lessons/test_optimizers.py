@@ -10,7 +10,9 @@ def test_single_rows_start_fastest_and_mini_batches_get_closest(lesson):
 
 
 def test_momentum_and_adam_get_down_the_valley(lesson):
-    plain, momentum, adam = lesson("05_optimizers/2_momentum_and_adam.py").losses.values()
+    run = lesson("05_optimizers/2_momentum_and_adam.py")
+    assert list(run.agrees.values()) == [True] * 3
+    plain, momentum, adam = run.losses.values()
     assert plain[0] > plain[-1] > 1000 * max(momentum[-1], adam[-1])
 
 
@@ -18,6 +20,7 @@ def test_conjugate_gradients_and_lbfgs_leave_steepest_descent_behind(lesson):
     run = lesson("05_optimizers/3_conjugate_gradients_and_lbfgs.py")
     steepest, conjugate, lbfgs = run.excess.values()
     assert conjugate[25] < 1e-10 and lbfgs[-1] < 1e-7 and steepest[-1] > 1e-4
+    assert run.ours == pytest.approx(lbfgs[20], rel=1e-3)
 
 
 def test_most_runs_end_in_a_local_minimum(lesson):

@@ -10,6 +10,7 @@ def test_a_penalty_trades_training_error_for_test_error(lesson):
 
 def test_ridge_shrinks_and_lasso_zeroes(lesson):
     ran = lesson("07_regularisation/2_ridge_and_lasso.py")
+    assert ran.agrees == {"l2": True, "l1": True}
     assert (ran.ridge != 0).all()
     assert np.linalg.norm(ran.ridge[-1]) < 0.2 * np.linalg.norm(ran.ridge[0])
     assert [np.flatnonzero(weights).tolist() for weights in ran.lasso].count([0, 1, 2]) >= 2
@@ -23,6 +24,7 @@ def test_only_a_penalised_bias_cares_about_the_units(lesson):
 
 def test_each_cure_beats_the_run_without_it(lesson):
     ran = lesson("07_regularisation/4_three_regularisers.py")
+    assert ran.by_hand == ran.history["early stopping"].best_epoch
     for cure in ("early stopping", "dropout", "augmentation"):
         assert ran.test_error[cure] < ran.test_error["no cure"] - 0.03
         assert ran.history[cure].val_loss[-1] < 0.7 * ran.history["no cure"].val_loss[-1]

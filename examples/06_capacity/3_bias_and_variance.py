@@ -41,6 +41,21 @@ def polynomial_fitter(degree):
 
 # %%
 X_test, y_test = draw(SEED, rows=3000)
+fit = polynomial_fitter(2)
+predictions = np.array([fit(*draw(SEED + run))(X_test)[:, 0].numpy() for run in range(1, 201)])
+average = predictions.mean(0)
+by_hand = {
+    "bias²": np.mean((average - truth(X_test)) ** 2),
+    "variance": np.mean((predictions - average) ** 2),
+    "noise": np.mean((y_test - truth(X_test)) ** 2),
+}
+error = np.mean((predictions - y_test) ** 2)
+print(f"degree 2: the parts add up to {sum(by_hand.values()):.3f}, and the error is {error:.3f}")
+
+# %% [markdown]
+# `bias_variance` does the same, on training sets that it draws itself. We use it for three degrees.
+
+# %%
 figure, axes = plt.subplots(1, 4, figsize=(14, 4), layout="constrained")
 parts = {}
 for ax, degree in zip(axes[:3], (1, 2, 11), strict=True):

@@ -5,7 +5,7 @@
 # but not where. No digit in a test strip was seen in training.
 
 # %%
-from itertools import groupby
+from itertools import groupby, product
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -36,6 +36,21 @@ def make_strips(images, digits, count):
 # read the result, merge repeats and drop blanks: "·33·3·" is "33". The *CTC loss* adds up the
 # probabilities of all the ways to spell the label like that, so nobody has to mark the places.
 
+
+# %%
+def read(path):
+    return [symbol for symbol, _ in groupby(path) if symbol != BLANK]
+
+
+chances = tg.randn(4, 11).softmax(1)  # for a strip with only four places, and the label "37"
+spellings = [path for path in product([3, 7, BLANK], repeat=4) if read(path) == [3, 7]]
+by_hand = -sum(chances[range(4), path].prod() for path in spellings).log()
+ours = nn.CTCLoss(BLANK, reduction="sum")(chances.log()[:, None], tg.tensor([[3, 7]]), [4], [2])
+print(f"{len(spellings)} spellings give a loss of {by_hand:.4f}, and CTCLoss gives {ours:.4f}")
+
+# %% [markdown]
+# A real strip has far too many spellings to list. `CTCLoss` gets their sum one place at a time.
+
 # %%
 model = nn.Sequential(
     *[nn.Conv1d(8, 48, 5, padding=2), nn.BatchNorm1d(48), nn.ReLU(), nn.MaxPool1d(2)],
@@ -57,17 +72,17 @@ strips, labels = make_strips(X_test, y_test, 300)
 model.eval()
 with tg.no_grad():
     paths = model(strips).argmax(1).tolist()
-readings = [[symbol for symbol, _ in groupby(path) if symbol != BLANK] for path in paths]
-accuracy = np.mean([read == label for read, label in zip(readings, labels.tolist(), strict=True)])
+readings = [read(path) for path in paths]
+accuracy = np.mean([found == label for found, label in zip(readings, labels.tolist(), strict=True)])
 print(f"{accuracy:.0%} of 300 test strips are read with no mistake")
 
 # %%
 fig, axes = plt.subplots(3, figsize=(7.5, 5.4), layout="constrained")
-for ax, strip, path, read in zip(axes, strips, paths, readings, strict=False):
+for ax, strip, path, found in zip(axes, strips, paths, readings, strict=False):
     ax.imshow(strip, cmap="gray_r")
     ax.set_xticks(2 * np.arange(len(path)) + 0.5, ["0123456789·"[symbol] for symbol in path])
     ax.tick_params(length=0, labelcolor="#d55e00", labelsize=13)
-    ax.set(yticks=[], ylabel="read as " + "".join(map(str, read)))
+    ax.set(yticks=[], ylabel="read as " + "".join(map(str, found)))
 axes[-1].set_xlabel("the likeliest symbol at each place (· is the blank)")
 fig.suptitle(f"It finds the digits by itself, and reads {accuracy:.0%} of strips perfectly")
 plt.show()

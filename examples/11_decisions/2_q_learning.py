@@ -77,5 +77,5 @@ plt.show()
 
 # %% [markdown]
 # Yes. It finds the shortest route, of eight moves, and values the start at γ⁷. While it explores it
-# still falls into a pit now and then, but Q describes the best play, not its own clumsy play.
+# still falls into a pit now and then, but Q describes the best play, not the exploring.
 # Off the route, where it seldom goes, its ratings can still be wrong.

@@ -89,4 +89,4 @@ plt.show()
 # %% [markdown]
 # Yes. It translates numbers that it never saw, so it has learned the words and their order, not a
 # list of phrases. All that it knows of a phrase passes through one state of 48 numbers. For long
-# sentences that is too little, and attention lets the decoder look back at the source.
+# sentences that is too little, and attention, in the next group, lets the decoder look back.
