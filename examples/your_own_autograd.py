@@ -79,7 +79,7 @@ def multiply_backward(grad, a, b):
 
 
 def backward(result):
-    result.grad = np.ones_like(result.data)  # the derivative of the result by itself
+    result.grad = np.ones_like(result.data)  # ∂result/∂result is 1
     for parent, contribution in contributions(result):
         parent.grad = contribution
 
@@ -169,7 +169,7 @@ check("relu_backward", relu_backward)
 # probabilities, p = exp(scores) / Σ exp(scores). The loss is the mean, over the rows, of −log p of
 # the class in `labels`. It must work for scores as large as 1000.
 #
-# For one row, the derivative of the loss by the scores is p, less 1 at the true class.
+# For one row, the gradient of the scores is p, minus 1 at the true class.
 
 
 # %%

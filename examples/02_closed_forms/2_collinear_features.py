@@ -62,6 +62,6 @@ axes[1].legend()
 plt.show()
 
 # %% [markdown]
-# The data fixes the sum of the two weights, and leaves their difference to the noise. Least squares
-# then swings wildly from one training set to the next, and fails as soon as the two features part.
-# Both cures settle the difference near zero.
+# The data fixes the sum of the two weights, but only the noise decides their difference. So the
+# least-squares weights change wildly from one training set to the next, and they fail as soon as
+# the two features disagree. Ridge and PCA both keep the difference near zero.

@@ -38,7 +38,7 @@ best = {k: min((k_means(k) for _ in range(5)), key=lambda run: run[0]) for k in 
 costs = {k: run[0] for k, run in best.items()}
 _, centres, clusters = best[4]
 
-# Only now do we look at the labels. A cluster's number means nothing, so each takes its commonest.
+# Only now do we look at the labels. Each cluster is named after its most common label.
 agreement = tg.metrics.confusion_matrix(hidden_labels, clusters).max(0).sum() / len(X)
 print("cost for each k:", np.round(list(costs.values()), 2))
 print(f"with k = 4, {agreement:.0%} of the points are grouped as their hidden labels say")

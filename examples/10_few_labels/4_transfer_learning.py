@@ -74,6 +74,6 @@ ax.legend()
 plt.show()
 
 # %% [markdown]
-# Yes. The frozen layers already put like digits together, so the new layer has only 33 numbers to
-# learn. The gain is largest when labels are few, and it depends on the two tasks needing the same
-# features, as these two plainly do.
+# Yes. The frozen layers already tell the digits apart, so the new layer has only 33 numbers to
+# learn. The gain is largest when labels are few. It also needs the two tasks to use the same
+# features, as these two do.

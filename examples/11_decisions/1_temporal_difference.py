@@ -30,9 +30,9 @@ chances = np.eye(16)[leads_to].mean(1) * goes_on[:, None]
 exact = np.linalg.solve(np.eye(16) - GAMMA * chances, chances @ reward)
 
 # %% [markdown]
-# *Temporal-difference* learning needs only experience. After each step it moves the value of the
-# square that it left towards reward + γ · the value of the square that it reached. That target is
-# held fixed, so it gets no gradient. Here 32 walkers share one table of values.
+# *Temporal-difference* learning needs only experience. After a step from one square to the next, it
+# moves the first square's value towards a target: reward + γ · the next square's value. The target
+# is held fixed, so it gets no gradient. Here 32 walkers share one table of values.
 
 # %%
 values = tg.zeros(16, requires_grad=True)

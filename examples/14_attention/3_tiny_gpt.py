@@ -42,10 +42,15 @@ for row, story in zip(data, stories, strict=True):
 # A *Transformer block* has two parts, each with a residual connection. In the first, the words
 # exchange information by causal self-attention. Several *heads* do that side by side, each with its
 # own share of the columns. In the second, a small network works on each word alone. *Layer norm*
-# standardises each word's own numbers, so it needs no batch.
-
+# is like batch norm, but it standardises each word's own numbers, so it needs no batch.
 
 # %%
+x = tg.linspace(-1, 3, 2 * WIDTH).view(2, WIDTH) ** 2  # two words
+by_hand = (x - x.mean(1, keepdim=True)) / (x.var(1, keepdim=True, correction=0) + 1e-5).sqrt()
+agrees = tg.allclose(nn.LayerNorm(WIDTH)(x), by_hand, atol=1e-5)
+print("nn.LayerNorm gives the same, until it learns a scale and a shift:", agrees)
+
+
 class Block(nn.Module):
     def __init__(self):
         super().__init__()

@@ -150,7 +150,9 @@ def test_checking_needs_nothing_that_a_browser_lacks():
     assert done.stdout.split() == list(EXERCISES), done.stderr
 
 
-def test_the_manual_lists_every_exercise():
+def test_the_manual_lists_every_exercise_and_shows_a_real_message(capsys):
     page = (ROOT / "docs" / "exercises.md").read_text(encoding="utf-8")
     rows = "".join(line for line in page.splitlines() if line.startswith("|"))
     assert set(EXERCISES) <= set(re.findall(r"`(\w+)`", rows))
+    exec(re.findall(r"(?s)```python\n(.*?)```", page)[0], {})
+    assert f"```text\n{capsys.readouterr().out}```" in page

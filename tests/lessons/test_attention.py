@@ -25,6 +25,7 @@ def test_with_no_mask_a_model_copies_and_cannot_write(lesson):
 
 def test_the_tiny_gpt_writes_new_stories_that_make_sense(lesson):
     run = lesson("14_attention/3_tiny_gpt.py")
+    assert run.agrees
     assert len(run.sensible) >= 90 and len(run.new) >= 60
     story = "Bo lost a red hat and a dog took the red hat to "
     assert re.fullmatch(run.plot, story + "Bo") and not re.fullmatch(run.plot, story + "Ada")
