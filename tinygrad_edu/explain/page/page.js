@@ -27,11 +27,13 @@ function heatMap(array, kind) {
   canvas.style.width = `${Math.max(width * zoom, 12)}px`;
   canvas.style.height = `${Math.max(height * zoom, 12)}px`;
   const pen = canvas.getContext("2d");
-  array.heat.forEach((row, y) => row.forEach((level, x) => {
-    pen.fillStyle = level === 100 ? "#d020a0" : level < 0 ? "#40484f" : colours[kind];
-    pen.globalAlpha = Math.abs(level) / 100;
-    pen.fillRect(x, y, 1, 1);
-  }));
+  array.heat.forEach((row, y) => {
+    row.forEach((level, x) => {
+      pen.fillStyle = level === 100 ? "#d020a0" : level < 0 ? "#40484f" : colours[kind];
+      pen.globalAlpha = Math.abs(level) / 100;
+      pen.fillRect(x, y, 1, 1);
+    });
+  });
   canvas.title = "Colour is positive, grey is negative, and pink is NaN or infinite.";
   return element("figure", kind, canvas, element("figcaption", "", array.shape, element("br"), array.note));
 }
@@ -91,7 +93,7 @@ function questionView(card, reveal) {
       return inputs[unread].focus();
     }
     const right = cells.map((cell, i) => Math.abs(answers[i] - cell.value) <= cell.slack);
-    inputs.forEach((input, i) => input.setAttribute("aria-invalid", !right[i]));
+    inputs.forEach((input, i) => { input.setAttribute("aria-invalid", !right[i]); });
     const isRight = right.every(Boolean);
     verdict.className = isRight ? "verdict right" : "verdict";
     verdict.textContent = isRight ? "✓ Right." : "✗ Not quite. Here is the working.";
