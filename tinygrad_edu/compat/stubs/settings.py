@@ -1,12 +1,10 @@
 """PyTorch's switches for speed and repeatability. They are taken, and change no result here."""
 
 import os
-from dataclasses import dataclass
 
 from tinygrad_edu.core.values.devices import CPU, Device, device, require_cpu
 
 
-@dataclass
 class _Settings:
     threads: int = os.cpu_count() or 1
     deterministic: bool = False

@@ -1,6 +1,5 @@
 """What to say when a script asks for a name that we lack."""
 
-import difflib
 import opcode
 import re
 import sys
@@ -68,12 +67,16 @@ def _is_users_from_import(frame: FrameType) -> bool:
 
 
 def _meant(name: str, known: Iterable[str]) -> str | None:
+    import difflib  # here, so that `import tinygrad_edu` stays quick
+
     public = {other.lower(): other for other in known if not other.startswith("_")}
     near = difflib.get_close_matches(name.lower(), public, n=5)
     return next((public[other] for other in near if _is_typo(name.lower(), other)), None)
 
 
 def _is_typo(typed: str, meant: str) -> bool:
+    import difflib
+
     digits = re.findall(r"\d", typed)
     # Real names differ from each other in these ways: CIFAR100, EMNIST, abs_.
     if digits not in ([], re.findall(r"\d", meant)) or typed[0] != meant[0] or typed[-1] == "_":

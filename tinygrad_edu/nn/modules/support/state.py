@@ -1,6 +1,5 @@
 """Loading a state_dict into a module."""
 
-import difflib
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -84,6 +83,8 @@ def _key_problems(keys: IncompatibleKeys) -> list[str]:
     if unexpected and all(str(name).removeprefix("module.") in missing for name in unexpected):
         problems.append("It was saved from a DataParallel: save `model.module.state_dict()`.")
     for name in unexpected[:5]:
+        import difflib  # here, so that `import tinygrad_edu` stays quick
+
         for nearest in difflib.get_close_matches(str(name), missing, n=1):
             problems.append(f'The nearest name to "{name}" in the model is "{nearest}".')
     return problems
