@@ -43,7 +43,7 @@ FAULTS = {
         ("training/descent.py", "(1 if summed else size)", "1"),
         ("training/penalty.py", '["lr"] * self.l1', '["lr"] * self.l1 / 2'),
         ("training/modes.py", "model.eval()", "pass"),
-        ("training/checkpoints.py", "generator.set_state(saved)", "pass"),
+        ("training/resuming/state.py", "generator.set_state(saved)", "pass"),
     ],
     "compiler": [
         ("compiler/cpu/scalars.py", '"sub": "{0} - {1}"', '"sub": "{1} - {0}"'),

@@ -19,6 +19,7 @@ from tests.training.helpers import weights
 from tinygrad_edu import nn, optim
 from tinygrad_edu.compiler.cpu import team
 from tinygrad_edu.compiler.cpu.machine import Machine
+from tinygrad_edu.core.primitive import primitive
 from tinygrad_edu.nn import functional as F
 from tinygrad_edu.optim import lr_scheduler
 from tinygrad_edu.training import DivergenceError
@@ -514,6 +515,65 @@ class Odd(nn.Linear):
 def test_what_cannot_be_traced_is_refused(quirk, cause):
     with pytest.raises(RuntimeError, match=cause):
         fit(True, lambda: Odd(quirk))
+
+
+def long_auto_run(model=None, **options):
+    """A run that is planned to be long enough to compile, and is stopped after two epochs."""
+    tg.manual_seed(0)
+    model = model or tg.models.MLP(2, [27], 2)
+    adam = optim.Adam([{"params": model.parameters(), "betas": [0.9, 0.99]}])
+    options = {"max_epochs": 10**6, "patience": None, "progress": False} | options
+    trainer = tg.Trainer(model, nn.CrossEntropyLoss(), adam, **options)
+    trainer.on_epoch_end = lambda history: history.epochs < 2 or setattr(trainer, "max_epochs", 2)
+    return trainer
+
+
+def test_clipping_and_a_list_of_betas_compile():
+    found, expected = (
+        long_auto_run(compile=compile, clip_grad_norm=0.05).fit(*tg.datasets.moons())
+        for compile in ("auto", False)
+    )
+    assert found.path == "compiled" and found.val_loss == pytest.approx(expected.val_loss, 1e-4)
+
+
+@pytest.mark.parametrize("owner", ["optimizer", "class", "layer"])
+@pytest.mark.parametrize("name", ["step", "zero_grad"])
+def test_auto_calls_what_the_user_has_wrapped(monkeypatch, owner, name):
+    trainer, calls = long_auto_run(), []
+    owners = {"optimizer": trainer.optimizer, "class": optim.Optimizer, "layer": nn.ReLU}
+    name = "forward" if owner == "layer" else name
+    inner = getattr(owners[owner], name)
+    wrapper = functools.wraps(inner)(lambda *args: calls.append(1) or inner(*args))
+    monkeypatch.setattr(owners[owner], name, wrapper)
+    assert trainer.fit(*tg.datasets.moons()).path == "plain" and len(calls) >= 10
+
+
+def test_auto_takes_plain_steps_when_the_compiler_fails_or_would_be_slow(monkeypatch):
+    def broken(*args, **options):
+        raise ImportError("Numba needs an older NumPy")
+
+    monkeypatch.setattr("tinygrad_edu.training.compiled.epochs.compile_step", broken)
+    history = long_auto_run().fit(*tg.datasets.moons())
+    assert history.path == "plain" and "older NumPy" in history.path_reason
+    assert history.val_loss == long_auto_run(compile=False).fit(*tg.datasets.moons()).val_loss
+    with tg.check_mistakes(False):
+        history = long_auto_run(tg.models.MLP(2, [4] * 20, 2)).fit(*tg.datasets.moons())
+    assert history.path == "plain" and "so large a step" in history.path_reason
+
+
+def test_a_primitive_of_ones_own_is_not_known_by_its_name():
+    @primitive(elementwise=True)
+    def tanh(x):
+        return 3 * x
+
+    tanh.rule("x", formula="3 · {grad}")(lambda grad: 3 * grad)
+
+    class Own(nn.Linear):
+        def forward(self, x):
+            return tanh(super().forward(x))
+
+    found, expected = (fit(compile, lambda: Own(2, 2)).history for compile in (True, False))
+    assert found.train_loss == pytest.approx(expected.train_loss, rel=1e-4)
 
 
 def test_auto_chooses_from_the_model_and_the_work_alone():

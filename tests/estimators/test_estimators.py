@@ -177,3 +177,41 @@ def test_a_bad_column_is_named_and_the_failed_fit_leaves_no_stale_model(column, 
         regressor.fit(pd.DataFrame({"area": [1, 2], "town": column}), [1, 2])
     with pytest.raises(NotFittedError):
         regressor.predict([[1, 2]])
+
+
+def test_many_rare_classes_do_not_take_over_the_validation_rows():
+    rng = np.random.default_rng(1)
+    labels = np.r_[rng.integers(0, 2, 300), np.repeat(np.arange(2, 42), 2)]
+    rows = rng.normal(size=(380, 2)) + 5 * (labels[:, None] == [0, 1])
+    assert Classifier(max_epochs=20).fit(rows, labels).score(rows[:300], labels[:300]) > 0.9
+
+
+@pytest.mark.parametrize("batch_size", [1, 2, None])
+def test_class_weights_act_at_every_batch_size(batch_size):
+    labels, options = np.arange(40) % 4 // 3, {"lr": 0.01, "validation_split": 0, "hidden": 3}
+    epochs = 4 * (batch_size or 40)
+    balanced = Classifier(
+        class_weight="balanced", batch_size=batch_size, max_epochs=epochs, **options
+    )
+    chance = balanced.fit(np.zeros((40, 1)), labels).predict_proba([[0]])[0, 1]
+    assert chance == pytest.approx(0.5, abs=0.06)  # with no weights it is 0.25
+
+
+def test_no_random_state_follows_numpys_seed():
+    def fit(seed):
+        np.random.seed(seed)
+        rows = np.eye(4)
+        return Regressor(random_state=None, max_epochs=1).fit(rows, rows[0]).predict(rows).tolist()
+
+    assert fit(1) == fit(1) != fit(2)
+
+
+@pytest.mark.parametrize("unit", ["datetime64[D]", "timedelta64[D]"])
+@pytest.mark.parametrize("holder", [np.asarray, pd.DataFrame])
+def test_a_blank_date_is_refused_in_fit_and_predict(unit, holder):
+    days = np.arange(20).astype(unit)[:, None]
+    fitted = Regressor(hidden=()).fit(holder(days), np.arange(20.0))
+    days[5] = "NaT"
+    for call in fitted.predict, lambda X: fitted.fit(X, np.arange(20.0)):
+        with pytest.raises(ValueError, match=r"blank date \(NaT\) at row 5"):
+            call(holder(days))

@@ -30,7 +30,8 @@ def spy_on(y, loss, outputs=1, **options):
     spy = Spy(outputs)
     sgd = optim.SGD(spy.parameters(), lr=0)
     trainer = tg.Trainer(spy, loss, sgd, **{"max_epochs": 1, "progress": False} | options)
-    return spy, trainer.fit(np.arange(len(y)), y)
+    with tg.check_mistakes(False):  # it is not meant to learn
+        return spy, trainer.fit(np.arange(len(y)), y)
 
 
 def test_the_split_of_sorted_data_keeps_every_class_on_both_sides():

@@ -34,12 +34,12 @@ def test_a_metric_of_margins_is_not_given_labels():
 
 
 def test_a_plateau_scheduler_must_agree_on_which_way_is_better():
-    trainer = classifier(monitor=tg.metrics.accuracy, max_epochs=1)
+    trainer = classifier(monitor=tg.metrics.accuracy, max_epochs=9)
     trainer.scheduler = optim.lr_scheduler.ReduceLROnPlateau(trainer.optimizer)
     with pytest.raises(ValueError, match="needs mode='max'"):
         trainer.fit(X, Y)
     trainer.scheduler = optim.lr_scheduler.ReduceLROnPlateau(trainer.optimizer, "max")
-    assert trainer.fit(X, Y).epochs == 1
+    assert trainer.fit(X, Y).epochs == 9
 
 
 def test_some_of_the_classes_cannot_name_the_outputs_of_a_model_trained_elsewhere():

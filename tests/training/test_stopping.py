@@ -49,9 +49,15 @@ def test_a_gain_below_min_delta_does_not_renew_patience_but_its_weights_are_kept
 
 
 def test_the_starting_weights_stay_if_no_epoch_beats_them():
-    history, end, _, start = scripted([1, 2, 2, 2], patience=2)
+    with pytest.warns(tg.MistakeWarning, match="No epoch had a better validation score"):
+        history, end, _, start = scripted([1, 2, 2, 2], patience=2)
     assert history.best_epoch is None and "starting weights" in history.stop_reason
     assert np.array_equal(end, start)
+
+
+def test_a_score_that_is_always_nan_is_told():
+    with pytest.warns(tg.MistakeWarning, match="score was NaN in every epoch"):
+        scripted([np.nan] * 3)
 
 
 def test_restore_best_false_keeps_the_last_weights():
@@ -133,7 +139,8 @@ def test_a_wobble_from_a_start_near_zero_is_no_divergence():
     model = nn.Linear(1, 1)
     y = model(tg.tensor(X).float()).detach() + 1e-6
     adam = optim.Adam(model.parameters(), lr=0.05)
-    history = tg.Trainer(model, nn.MSELoss(), adam, patience=2, progress=False).fit(X, y)
+    with pytest.warns(tg.MistakeWarning, match="No epoch"):
+        history = tg.Trainer(model, nn.MSELoss(), adam, patience=2, progress=False).fit(X, y)
     assert max(history.train_loss) > 1e4 * history.start["train"]
     assert history.best_epoch is None
 

@@ -7,7 +7,7 @@ import numpy as np
 from tinygrad_edu.compiler.cpu.scalars import ELEMENTWISE
 from tinygrad_edu.compiler.program import REDUCTIONS, NotCompilable, Op, Program
 from tinygrad_edu.core.base import Array, Shape
-from tinygrad_edu.core.observers.provenance import user_place
+from tinygrad_edu.core.observers.provenance import is_ours, user_place
 from tinygrad_edu.core.primitive import Primitive
 from tinygrad_edu.core.values.generator import Generator, current_generator
 from tinygrad_edu.primitives.indexing import INDEX, Key
@@ -17,7 +17,9 @@ _INDEX_TYPE = np.dtype(np.int64)
 
 def lower(program: Program, primitive: Primitive, inputs: list[Any], result: Array) -> Op:
     """A primitive with no form of its own here becomes a call back into its NumPy forward."""
-    name, lowering = primitive.forward.__name__, _Lowering(program, result)
+    # One of the user's own may have the name of one of ours, and compute something else.
+    name = primitive.forward.__name__ if is_ours(primitive.forward.__code__) else ""
+    lowering = _Lowering(program, result)
     if any(isinstance(x, Op) and x.dtype == np.float16 for x in inputs):
         raise NotCompilable("it computes in float16", user_place())
     generator = current_generator()

@@ -11,7 +11,7 @@ from tinygrad_edu.core.base import Array, raw, wrap
 from tinygrad_edu.core.observers.provenance import current_scope, place_within, user_place
 from tinygrad_edu.core.primitive import Primitive
 from tinygrad_edu.core.recording.grad_mode import no_grad
-from tinygrad_edu.primitives.indexing import index_put
+from tinygrad_edu.primitives.indexing import assign, index_put
 
 
 class Tracer:
@@ -56,11 +56,11 @@ class Tracer:
             op = self.value_of((inner[0] if primitive.keeps else inner)._array)
         else:
             inputs = [self.value_of(v) if type(v) is np.ndarray else v for v in values]
-            if primitive.name == "assign":
+            if primitive is assign:
                 self._forget_views_of(result._array)
             op = lower(
                 self.program,
-                index_put if primitive.name == "assign" else primitive,
+                index_put if primitive is assign else primitive,
                 inputs,
                 result._array,
             )

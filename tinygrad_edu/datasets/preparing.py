@@ -8,17 +8,25 @@ from tinygrad_edu.core.base import Array, raw
 
 
 def split_rows(count: int, held_out: int, labels: Array | None, seed: int) -> tuple[Array, Array]:
-    """Row numbers in two random groups. Given `labels`, each class is shared out in proportion."""
+    """Row numbers in two random groups. Given `labels`, each class gives its share of them."""
     rows = np.random.default_rng(seed).permutation(count)
     if labels is not None:
-        _, classes, sizes = np.unique(labels[rows], return_inverse=True, return_counts=True)
-        rank = np.empty(count)  # each row's place within its class
-        rank[np.argsort(classes, kind="stable")] = np.concatenate([np.arange(n) for n in sizes])
-        turn = (rank + 0.5) / sizes[classes]
-        turn[rank == 0] = 0  # even a rare class gives up one row,
-        turn[rank == sizes[classes] - 1] = 1  # but never its last
-        rows = rows[np.argsort(turn, kind="stable")]
+        rank, size = ranks_in_class(labels[rows])
+        share = size * held_out / max(np.count_nonzero(size > 1), 1)
+        excess = rank + 1 - share  # how far past its share a class would be with this row
+        # Where a share has to be rounded, a class that would otherwise give no row comes first.
+        excess[(rank == 0) & (excess > 0)] /= count**2
+        excess[rank == size - 1] = np.inf  # no class gives its last row
+        rows = rows[np.argsort(excess, kind="stable")]
     return np.sort(rows[held_out:]), np.sort(rows[:held_out])
+
+
+def ranks_in_class(labels: Array) -> tuple[Array, Array]:
+    """For each row: how many rows of its class come before it, and how many that class has."""
+    _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    rank = np.empty(len(labels))
+    rank[np.argsort(classes, kind="stable")] = np.concatenate([np.arange(n) for n in sizes])
+    return rank, sizes[classes]
 
 
 def train_test_split(
@@ -100,6 +108,8 @@ def standardize(train: Any, /, *others: Any) -> Array | tuple[Array, ...]:
 
 def _as_floats(X: Any, like: Any) -> Array:
     if not hasattr(X, "columns"):
+        if (array := np.asarray(raw(X))).dtype.kind in "mM":
+            return np.where(np.isnat(array), np.nan, array.astype(np.float64))
         return np.asarray(raw(X), np.float64)
     if hasattr(like, "columns") and list(X.columns) != list(like.columns):
         X = X[list(like.columns)]

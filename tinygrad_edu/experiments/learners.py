@@ -5,6 +5,7 @@ from typing import Any
 
 from tinygrad_edu import nn
 from tinygrad_edu.training import Trainer
+from tinygrad_edu.training.loop import is_one_of_many
 
 
 def is_estimator(learner: Any) -> bool:
@@ -28,7 +29,11 @@ def fit_afresh(learner: Any, X: Any, y: Any) -> Any:
 
 
 def call_fit(fit: Callable[..., Any], *arguments: Any) -> Any:
-    model = fit(*arguments)
+    token = is_one_of_many.set(True)
+    try:
+        model = fit(*arguments)
+    finally:
+        is_one_of_many.reset(token)
     if not hasattr(model, "predict") and not callable(model):
         raise TypeError(
             "The function must return what it fitted: a Trainer, an estimator, a Module or a "

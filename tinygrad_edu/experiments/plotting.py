@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tinygrad_edu.core.base import Array
+from tinygrad_edu.core.observers.interrupts import import_whole
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -17,8 +18,7 @@ CLASS_COLOURS = (BLUE, ORANGE, GREEN, "#cc79a7", "#e69f00", "#56b4e9", "#f0e442"
 
 
 def axis_or_new(ax: Axes | None) -> Axes:
-    import matplotlib.pyplot as plt
-
+    plt = import_whole("matplotlib.pyplot")
     return plt.subplots(layout="constrained")[1] if ax is None else ax
 
 

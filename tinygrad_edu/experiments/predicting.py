@@ -5,13 +5,11 @@ from typing import Any
 import numpy as np
 
 from tinygrad_edu import nn
-from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core.base import Array, raw, wrap
-from tinygrad_edu.core.node import Node
-from tinygrad_edu.core.recording.grad_mode import enable_grad, no_grad
-from tinygrad_edu.training.data.encoding import Coding
-from tinygrad_edu.training.data.tasks import Loss
-from tinygrad_edu.training.modes import evaluating
+from tinygrad_edu.core.base import Array, raw
+from tinygrad_edu.core.recording.grad_mode import no_grad
+from tinygrad_edu.training.data.deciding import decide, try_model
+from tinygrad_edu.training.data.losses import Loss
+from tinygrad_edu.training.data.reading import read, read_inputs
 
 
 def predict_values(model: Any, X: Any) -> Array:
@@ -53,24 +51,16 @@ def _run(model: Any, X: Any) -> Array:
 
 def _run_module(module: nn.Module, loss: Loss, X: Any, y: Any) -> Array:
     """Read the outputs as a Trainer with this loss would."""
-    coding = Coding(module, loss, X, y)
-    coding.task.require_every_class()
-    return coding.run(module, X, coding.task.predictions)
+    data = read_inputs(module, X) if y is None else read(module, X, y)
+    schema = decide(module, loss, None, data)
+    schema.tasks.require_every_class()
+    found: Array = schema.run(module, data, lambda task, output: task.predictions(output))
+    return found
 
 
 def _classification_loss(module: nn.Module, X: Any) -> Loss:
     """The loss that suits the outputs: a score for each class, a logit or a probability."""
-    coding = Coding(module, nn.MSELoss(), X, None)
-    if not coding.task.is_flat:
+    _, _, output, squashed = try_model(module, read_inputs(module, X))
+    if output.shape[1:] not in ((), (1,)):
         return nn.CrossEntropyLoss()
-    rows = wrap(coding.features.encode(X)[:2].copy())
-    with evaluating(module), enable_grad():
-        output = module(rows.requires_grad_(rows.is_floating_point()))
-    return nn.BCELoss() if _came_from_sigmoid(output) else nn.BCEWithLogitsLoss()
-
-
-def _came_from_sigmoid(output: Tensor) -> bool:
-    source: Any = output.grad_fn
-    while isinstance(source, Node) and source.primitive.name in ("reshape", "index"):
-        source = source.edges[0].source
-    return isinstance(source, Node) and source.primitive.name == "sigmoid"
+    return nn.BCELoss() if output._version in squashed else nn.BCEWithLogitsLoss()

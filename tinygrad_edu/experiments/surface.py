@@ -15,8 +15,11 @@ from tinygrad_edu.core.base import Array, raw, wrap
 from tinygrad_edu.core.recording.grad_mode import enable_grad, no_grad
 from tinygrad_edu.experiments.plotting import ORANGE, Limits, axis_or_new, grid_around
 from tinygrad_edu.training import Trainer
-from tinygrad_edu.training.data.encoding import Coding
-from tinygrad_edu.training.data.tasks import Loss
+from tinygrad_edu.training.data.deciding import decide
+from tinygrad_edu.training.data.losses import Loss
+from tinygrad_edu.training.data.parts import call, each
+from tinygrad_edu.training.data.reading import read
+from tinygrad_edu.training.data.schema import as_arguments
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -142,11 +145,12 @@ class _FunctionLandscape:
 
 class _ModuleLandscape:
     def __init__(
-        self, module: nn.Module, loss: Loss, X: Any, y: Any, names: Sequence[str] | None
+        self, module: nn.Module, loss: Loss, task: Any, X: Any, y: Any, names: Sequence[str] | None
     ) -> None:
         self.module, self.loss = copy.deepcopy(module).eval().requires_grad_(), loss
-        rows = Coding(self.module, loss, X, y).rows(X, y)
-        self.X, self.y = wrap(rows.X), wrap(rows.y)
+        data = read(self.module, X, y)
+        rows: Any = decide(self.module, loss, task, data).examples(data)
+        self.inputs, self.y = as_arguments(rows.inputs), each(wrap, rows.targets)
         parameters = dict(self.module.named_parameters())
         self.names = list(names or _only_two(parameters))
         self.entries = [_entry(parameters, name) for name in self.names]
@@ -156,7 +160,7 @@ class _ModuleLandscape:
         with no_grad():
             for (parameter, index), value in zip(self.entries, values, strict=True):
                 parameter[index] = float(value)
-        return self.loss(self.module(self.X), self.y)
+        return self.loss(call(self.module, self.inputs), self.y)
 
     def height(self, a: float, b: float) -> float:
         return float(self._loss_at(a, b))
@@ -178,13 +182,14 @@ def _landscape_of(
 ) -> _Landscape:
     if names is not None and (isinstance(names, str) or len(names) != 2):
         raise ValueError(f"A surface lies over two parameters, but names is {names!r}.")
+    task = None
     if isinstance(model, Trainer):
-        model, loss = model.model, loss or model.loss
+        model, loss, task = model.model, loss or model.loss, model.task
     given = [part is not None for part in (X, y, loss)]
     if isinstance(model, nn.Module):
         if loss is None or not all(given):
             raise TypeError("A model's loss surface needs X and y, and for a Module a loss too.")
-        return _ModuleLandscape(model, loss, X, y, names)
+        return _ModuleLandscape(model, loss, task, X, y, names)
     if not callable(model) or any(given):
         raise TypeError(
             "Pass a Trainer or a Module with X and y, or only a function of the two parameters. "

@@ -53,6 +53,14 @@ def _model_called(model: nn.Module, args: tuple[Any, ...], output: Any) -> None:
             recent.calls_in_eval.append(EvalCall(weakref.ref(model), user_place(), moments))
 
 
+def _weighted_mean(labels: Tensor) -> None:
+    recent = this_thread.recent
+    if not is_muted.on:  # the last batch of an epoch may have one row, but not several in a row
+        recent.lone_labels = recent.lone_labels + 1 if labels._array.size == 1 else 0
+        if recent.lone_labels == FIRST_STEPS:
+            losses.warn_that_class_weights_cancel()
+
+
 def _graph_cut(tensor: Tensor, how: str) -> None:
     recent = this_thread.recent
     if recent.searches_left and not is_muted.on:
@@ -117,7 +125,7 @@ def _optimizer_made(optimizer: optim.Optimizer) -> None:
     records[optimizer] = Record()
     recent = this_thread.recent
     recent.searches_left, recent.passes_since_step = _PASSES_FOR_A_NEW_OPTIMIZER, 0
-    recent.passes = {}
+    recent.passes, recent.lone_labels = {}, 0
     recent.twin_units, recent.losses_since_step, recent.trained_in_eval = [], set(), {}
     recent.cuts, recent.cut_places, recent.cuts_in_forward = {}, set(), set()
 
@@ -163,6 +171,7 @@ def _search_first_steps(optimizer: optim.Optimizer, record: Record) -> None:
 def start_watching() -> None:
     events.model_called.append(_model_called)
     events.loss_broadcasts.append(losses.loss_broadcasts)
+    events.weighted_mean.append(_weighted_mean)
     events.graph_cut.append(_graph_cut)
     events.before_backward.append(_before_backward)
     events.accumulating.append(_accumulating)

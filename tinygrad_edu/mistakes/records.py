@@ -39,6 +39,7 @@ class Recent:
         self.loss_nodes: list[weakref.ref[Any]] = []
         self.passes: dict[int, int] = {}  # by a number for the place of the loss
         self.passes_since_step = 0
+        self.lone_labels = 0  # weighted losses in a row that had a single label
         self.losses_since_step: set[float] = set()
         self.reached: list[weakref.ref[Tensor]] = []  # the leaves of the last searched pass
         self.made_in_forward: list[tuple[int, Place]] = []  # of those: (id, where it was made)

@@ -12,6 +12,7 @@ from typing import BinaryIO
 
 _DRAFT = ".tinygrad_edu.tmp"
 _ABANDONED_AFTER = 600  # seconds; a newer draft may belong to a process that is still writing
+_PAUSES = (0.01, 0.03, 0.1, 0.2, 0.4, 0.8, 1.5, 2.0)  # seconds
 
 
 @contextmanager
@@ -34,11 +35,20 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        os.replace(draft, target)
+        _rename(draft, target)
     except BaseException:
         with suppress(OSError):
             draft.unlink()
         raise
+
+
+def _rename(draft: Path, target: Path) -> None:
+    """Windows refuses while a virus scanner or a backup program has either file open."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            return os.replace(draft, target)
+        time.sleep(pause)
+    os.replace(draft, target)
 
 
 def require_writable(path: str | os.PathLike[str]) -> None:

@@ -7,13 +7,13 @@ from typing import Any, Literal
 
 import numpy as np
 from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 
 from tinygrad_edu import nn, optim
 from tinygrad_edu.core.base import Array, wrap
 from tinygrad_edu.core.values.generator import Generator, using_generator
 from tinygrad_edu.datasets.preparing import split_rows
-from tinygrad_edu.sklearn import building
+from tinygrad_edu.sklearn import building, pickling
 from tinygrad_edu.sklearn.scaling import Scale, ScaledNetwork
 from tinygrad_edu.training import History, Trainer
 from tinygrad_edu.training.data import tables
@@ -50,7 +50,8 @@ class NetworkEstimator(BaseEstimator):  # type: ignore[misc]
         standardize: False hands the features to the network as they are.
         compile: run epochs as machine code: True, False, or "auto" for where it pays.
         progress: show a progress bar.
-        random_state: decides the weights, the split, the batches and dropout. None varies them.
+        random_state: decides the weights, the split, the batches and dropout. None draws them
+            from `np.random`.
     """
 
     hidden: Sequence[int] | int = (100,)
@@ -74,6 +75,12 @@ class NetworkEstimator(BaseEstimator):  # type: ignore[misc]
     progress: bool = False
     random_state: int | np.random.RandomState | None = 0
 
+    def __getstate__(self) -> dict[str, Any]:
+        return pickling.as_plain_data(self.__dict__)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(pickling.from_plain_data(state))
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
 
@@ -85,6 +92,8 @@ class NetworkEstimator(BaseEstimator):  # type: ignore[misc]
         return self._validated(X, y, **checks)  # type: ignore[no-any-return]
 
     def _validated(self, X: Any, y: Any = "no_validation", **checks: Any) -> Any:
+        tables.refuse_blank_dates(X, "X")
+        tables.refuse_blank_dates(y, "y")
         try:
             return validate_data(self, X, y, dtype=np.float64, **checks)
         except ValueError:
@@ -107,6 +116,7 @@ class NetworkEstimator(BaseEstimator):  # type: ignore[misc]
             network,
             loss.to(next(network.parameters()).dtype),  # it may hold class weights
             building.optimizer_for(network, kind, self.lr, self.momentum, self.weight_decay),
+            task="classification" if has_classes else "regression",
             batch_size=self._batch_size(len(train), is_lbfgs),
             validation_split=0,
             seed=trainer_seed,
@@ -144,13 +154,13 @@ class NetworkEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _seeds(self) -> list[int]:
         state = self.random_state
-        if isinstance(state, np.random.RandomState):
-            state = int(state.randint(2**31 - 1))
-        if state is not None and not (isinstance(state, Integral) and state >= 0):
+        if state is None or isinstance(state, np.random.RandomState):
+            state = int(check_random_state(state).randint(2**31 - 1))
+        if not (isinstance(state, Integral) and state >= 0):
             raise ValueError(
                 f"random_state is a whole number from 0 up, a RandomState or None, not {state!r}."
             )
-        return np.random.SeedSequence(state).generate_state(3).tolist()  # type: ignore[no-any-return]
+        return np.random.SeedSequence(state).generate_state(3).tolist()
 
     def _split(
         self, rows: int, labels: Array | None, is_lbfgs: bool, seed: int

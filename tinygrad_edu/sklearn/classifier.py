@@ -9,6 +9,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 
 from tinygrad_edu import nn
+from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.base import Array, wrap
 from tinygrad_edu.sklearn.base import NetworkEstimator
 
@@ -40,7 +41,9 @@ class Classifier(ClassifierMixin, NetworkEstimator):  # type: ignore[misc]
         weights = None
         if self.class_weight is not None and len(self.classes_) > 1:
             weights = wrap(compute_class_weight(self.class_weight, classes=self.classes_, y=y))
-        loss: nn.Module = nn.CrossEntropyLoss(weights)
+        loss: nn.Module = nn.CrossEntropyLoss()
+        if weights is not None:
+            loss = _WeightedCrossEntropy(weights / weights[wrap(numbers)].mean())
         n_out = max(len(self.classes_), 2)
         if len(self.classes_) == 2 and self._is_linear():
             loss, n_out = _logistic_loss(weights), 1
@@ -77,6 +80,19 @@ class Classifier(ClassifierMixin, NetworkEstimator):  # type: ignore[misc]
         if outputs.shape[1] == 1:
             return np.column_stack([np.zeros(len(outputs)), outputs])
         return outputs[:, : len(self.classes_)]
+
+
+class _WeightedCrossEntropy(nn.Module):
+    """PyTorch divides by the weights in each batch, so in a small batch they would cancel."""
+
+    weights: Tensor
+
+    def __init__(self, weights: Tensor) -> None:
+        super().__init__()
+        self.register_buffer("weights", weights)
+
+    def forward(self, scores: Tensor, labels: Tensor) -> Tensor:
+        return nn.functional.cross_entropy(scores, labels, self.weights, reduction="none").mean()
 
 
 def _logistic_loss(weights: Any) -> nn.Module:

@@ -2,22 +2,26 @@
 
 import math
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from types import FunctionType
+from typing import Any
 
 from tinygrad_edu import nn
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.optim import LBFGS
+from tinygrad_edu.core.observers.interrupts import held
+from tinygrad_edu.core.observers.provenance import is_ours
+from tinygrad_edu.optim import LBFGS, lr_scheduler
 from tinygrad_edu.training.data.batches import Batch
+from tinygrad_edu.training.data.losses import is_summed
+from tinygrad_edu.training.data.parts import Parts, first
+from tinygrad_edu.training.options import Options
 from tinygrad_edu.training.penalty import Penalty
-from tinygrad_edu.training.scoring import batch_output, is_summed, weight_of
-
-if TYPE_CHECKING:
-    from tinygrad_edu.training.options import Options
+from tinygrad_edu.training.scoring import batch_output, weight_of
 
 
 class Descent:
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, tasks: Parts) -> None:
         self.model, self.loss, self.optimizer = options.model, options.loss, options.optimizer
+        self.tasks, self.clip_grad_norm = tasks, options.clip_grad_norm
         self.penalty = Penalty(self.model, self.optimizer, options.l1, options.l2)
         self.scheduler = options.scheduler if steps_each_batch(options.scheduler) else None
         self.needs_closure = isinstance(self.optimizer, LBFGS)
@@ -27,12 +31,25 @@ class Descent:
         return [*self.model.modules(), *getattr(self.loss, "modules", list)()]
 
     def is_all_ours(self) -> bool:
-        """Whether a step runs no code of the user's: no class of theirs, and no hook."""
+        """Whether a step runs no code of the user's: no class, wrapper or hook of theirs."""
         modules = self.modules()
-        makers = [*map(type, modules), type(self.optimizer), getattr(self.loss, "func", self.loss)]
+        functions = [getattr(self.optimizer, name) for name in ("step", "update", "zero_grad")]
+        functions += [m.forward for m in modules if type(m).forward is not nn.Module.forward]
+        functions += [
+            v
+            for m in modules
+            for v in vars(m).values()
+            if callable(v) and not isinstance(v, nn.Module)
+        ]
+        functions += (
+            [] if isinstance(self.loss, nn.Module) else [getattr(self.loss, "func", self.loss)]
+        )
+        functions += [self.scheduler.step] if self.scheduler else []
         return (
-            all(maker.__module__.startswith("tinygrad_edu.") for maker in makers)
-            and not any("forward" in vars(module) for module in modules)
+            all(map(is_our_function, functions))
+            and all(
+                type(x).__module__.startswith("tinygrad_edu.") for x in (*modules, self.optimizer)
+            )
             and not any(any((m._hooks or {}).values()) for m in modules)
             and not any(parameter._hooks for parameter in self.model.parameters())
         )
@@ -46,16 +63,16 @@ class Descent:
         """Take the steps, and return the loss summed over the rows, and how many those were."""
         total, rows, summed = 0.0, 0, is_summed(self.loss)
         for inputs, targets in batches:
-            if not weight_of(self.loss, targets._array):
+            if not weight_of(self.loss, self.tasks, targets):
                 continue  # no label counts, so the mean loss would be 0 / 0
-            size = len(targets._array)
+            size = len((targets if type(targets) is Tensor else first(targets))._array)
             total += self.step(inputs, targets) * (1 if summed else size)
             rows += size
             if not math.isfinite(total):
                 break
         return total, rows
 
-    def step(self, inputs: tuple[Any, ...], targets: Tensor) -> float:
+    def step(self, inputs: Parts, targets: Parts) -> float:
         losses = []
 
         def objective() -> Tensor:
@@ -64,18 +81,28 @@ class Descent:
             losses.append(loss.item())
             penalised = self.penalty.added_to(loss)
             penalised.backward()
+            if self.clip_grad_norm is not None:
+                nn.utils.clip_grad_norm_(self.optimizer._all_params(), self.clip_grad_norm)
             return penalised
 
-        if self.needs_closure:  # L-BFGS tries several points in one step
-            self.optimizer.step(objective)
-        else:
+        if not self.needs_closure:
             objective()
-            self.optimizer.step()
-        self.penalty.shrink(self.optimizer.param_groups)
-        if self.scheduler is not None:
-            self.scheduler.step()
+        with held:  # Ctrl-C waits, so that the weights and the scheduler stay in step
+            if self.needs_closure:  # L-BFGS tries several points in one step
+                self.optimizer.step(objective)
+            else:
+                self.optimizer.step()
+            self.penalty.shrink(self.optimizer.param_groups)
+            if self.scheduler is not None:
+                self.scheduler.step()
         return float(losses[0])
 
 
+def is_our_function(function: Any) -> bool:
+    """By its code, since a wrapper takes the name and the module of what it wraps."""
+    function = getattr(function, "__func__", function)
+    return isinstance(function, FunctionType) and is_ours(function.__code__)
+
+
 def steps_each_batch(scheduler: Any) -> bool:
-    return any(cls.__name__ in ("OneCycleLR", "CyclicLR") for cls in type(scheduler).__mro__)
+    return isinstance(scheduler, lr_scheduler.OneCycleLR | lr_scheduler.CyclicLR)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from tinygrad_edu.core.observers.interrupts import import_whole
 from tinygrad_edu.training.curves import findings_in
 
 if TYPE_CHECKING:
@@ -73,8 +74,7 @@ class History:
 
     def plot(self, ax: Axes | None = None, metric: str | None = None) -> Figure:
         """Draw the learning curves: a panel for the loss and for each metric, or one on `ax`."""
-        import matplotlib.pyplot as plt
-
+        plt = import_whole("matplotlib.pyplot")
         train = self.train_metrics or {"loss": self.train_loss}
         names = [name for name, values in train.items() if np.ndim(values) == 1]
         if metric is not None and metric not in names:

@@ -1,7 +1,8 @@
 """One call of `fit`: epochs until it is time to stop."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from typing import Any, NoReturn
 
 import numpy as np
@@ -10,15 +11,17 @@ from tqdm import tqdm
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.compiler.program import NotCompilable
 from tinygrad_edu.core.observers import events
+from tinygrad_edu.core.observers.interrupts import held
 from tinygrad_edu.core.recording.grad_mode import enable_grad
 from tinygrad_edu.core.values.generator import Generator, using_generator
 from tinygrad_edu.mistakes.checks.numbers import explain_bad_loss
-from tinygrad_edu.mistakes.warning import holding_back
+from tinygrad_edu.mistakes.warning import holding_back, warn
 from tinygrad_edu.training import divergence
-from tinygrad_edu.training.compiled.epochs import CompiledDescent, choose_path
-from tinygrad_edu.training.data.batches import Batch, Rows
-from tinygrad_edu.training.data.split import Examples
-from tinygrad_edu.training.data.tasks import Task
+from tinygrad_edu.training.compiled.epochs import CompiledDescent
+from tinygrad_edu.training.data.batches import Batch, Examples
+from tinygrad_edu.training.data.parts import by_key
+from tinygrad_edu.training.data.schema import Schema
+from tinygrad_edu.training.data.tasks import ASK_FOR_THE_TASK
 from tinygrad_edu.training.descent import Descent, steps_each_batch
 from tinygrad_edu.training.history import History
 from tinygrad_edu.training.modes import evaluating, modes_restored
@@ -29,34 +32,46 @@ from tinygrad_edu.training.stopping import (
     copy_weights,
     has_finite_weights,
     restore_weights,
+    trained_tensors,
 )
+
+is_one_of_many: ContextVar[bool] = ContextVar("is_one_of_many", default=False)
+"""Set by an experiment. Ctrl-C then goes on to it, or it would score a half-trained model."""
 
 
 class Run:
     def __init__(
         self,
         options: Options,
-        task: Task,
+        schema: Schema,
         train: Examples,
         validation: Examples | None,
         generator: Generator,
+        is_first: bool,
     ) -> None:
-        self.options, self.model, self.task = options, options.model, task
+        self.options, self.model, self.schema = options, options.model, schema
         self.train, self.validation, self.generator = train, validation, generator
+        self.tasks, self.is_first = list(by_key(schema.tasks).values()), is_first
         self.sample, self.metrics = train.sample(), options.named_metrics()
-        self.descent = Descent(options)
+        self.descent = Descent(options, schema.tasks)
         self.history = History(train_rows=len(train), val_rows=len(validation or ()))
-        self.history.path, self.history.path_reason = choose_path(options, self.descent, train)
-        self.compiled = (
-            CompiledDescent(options, self.descent, train) if isinstance(train, Rows) else None
+        self.compiled = CompiledDescent(options, self.descent, train, self.history)
+        self.usual_loss = max(
+            task.usual_loss(part._array)
+            for _, targets in self.sample
+            for task, part in zip(self.tasks, by_key(targets).values(), strict=True)
         )
-        self.usual_loss = max(task.usual_loss(targets._array) for _, targets in self.sample)
         # Without validation, the best weights are only a way back from divergence.
-        self.first_weights = copy_weights(self.model)
+        self.first_weights = copy_weights(trained_tensors(options))
         self.stopping = EarlyStopping(self.first_weights)
         self.monitor, self.sign = options.monitored()
         self.troubles: dict[str, str | None] = {"explosion": None, "not finite": None}
-        self._measure_start()
+        try:
+            self._measure_start()
+        except (RuntimeError, IndexError) as error:
+            if not all(task.is_certain for task in self.tasks):
+                error.add_note(f"The loss was given the targets as they are. {ASK_FOR_THE_TASK}")
+            raise
 
     def _measure_start(self) -> None:
         """This also brings out a fault in the loss or a metric before any weight has changed."""
@@ -66,39 +81,64 @@ class Run:
             if np.ndim(scores[self.monitor]):
                 raise ValueError(f"Early stopping needs one number, and {self.monitor} is more.")
             self.history.start["val"], score = scores["loss"], self.sign * scores[self.monitor]
-        self.stopping.record(None, score, self.model, 0)
+        self.stopping.record(None, score, self.options)
 
-    def go(self, after_epoch: Any) -> History:
+    def go(self, save: Callable[[], None] | None) -> History:
         """Train to the end. However that comes, the model is left with the weights to keep."""
         history = self.history
         if not all(map(math.isfinite, history.start.values())):
             self._find_bad_number([*self.sample, *(self.validation or ())])
             self._diverge("it is not finite even at the starting weights")
-        sizes = f"{history.train_rows} training rows, {history.val_rows} validation"
-        shown = {"desc": sizes, "unit": "epoch", "disable": not self.options.progress}
         try:
-            with tqdm(total=self.options.max_epochs, initial=history.epochs, **shown) as bar:  # type: ignore[call-overload]
-                while (reason := self._reason_to_stop()) is None:
-                    self._epoch()
-                    if self.options.progress:
-                        bar.set_postfix(self._latest(), refresh=False)
-                        bar.update()
-                    after_epoch()
-            self._check_growth(has_ended=True)
-            history.stop_reason = f"{reason} {self._weights_kept()}"
+            self._all_epochs(save)
         except NotCompilable:
-            restore_weights(self.model, self.first_weights)
+            self._restore(self.first_weights)
             raise
         except KeyboardInterrupt:
             history.interrupted = True
             history.stop_reason = (
                 f"Interrupted after {history.epochs} epochs. {self._weights_kept()}"
             )
+            if is_one_of_many.get():
+                raise
         finally:
-            self.options.optimizer.zero_grad()
-            if self.validation is not None and self.options.restore_best:
-                restore_weights(self.model, self.stopping.weights)
+            with held:
+                self.options.optimizer.zero_grad()
+                if self.validation is not None and self.options.restore_best:
+                    self._restore(self.stopping.weights)
+        if self.is_first and not history.interrupted and not events.is_muted.on:
+            self._warn_if_nothing_was_learned()
         return history
+
+    def _all_epochs(self, save: Callable[[], None] | None) -> None:
+        history = self.history
+        sizes = f"{history.train_rows} training rows, {history.val_rows} validation"
+        shown = {"desc": sizes, "unit": "epoch", "disable": not self.options.progress}
+        with tqdm(total=self.options.max_epochs, initial=history.epochs, **shown) as bar:  # type: ignore[call-overload]
+            while (reason := self._reason_to_stop()) is None:
+                self._epoch()
+                if self.options.progress:
+                    bar.set_postfix(self._latest(), refresh=False)
+                    bar.update()
+                self._call_back(save)
+        self._check_growth(has_ended=True)
+        history.stop_reason = f"{reason} {self._weights_kept()}"
+
+    def _call_back(self, save: Callable[[], None] | None) -> None:
+        """The checkpoint comes after the callback, so that it holds what that has changed."""
+        delivered, stop = held.delivered, None
+        try:
+            if self.options.on_epoch_end is not None:
+                self.options.on_epoch_end(self.history)
+        except KeyboardInterrupt as interrupt:
+            if held.delivered != delivered:  # Ctrl-C cut it short, so the epoch is not whole
+                raise
+            stop = interrupt
+        if save is not None:
+            with held:
+                save()
+        if stop is not None:
+            raise stop
 
     def _epoch(self) -> None:
         history, rate = self.history, self._learning_rate()
@@ -111,24 +151,26 @@ class Run:
             self._find_bad_number(self.validation or ())
             self._diverge(f"the validation loss stopped being finite in epoch {history.epochs}")
 
-        score = self.sign * val[self.monitor] if val else loss
-        self.stopping.record(history.epochs, score, self.model, self.options.min_delta)
-        history.best_epoch = self.stopping.best_epoch if val else history.epochs
-        history.train_loss.append(loss)
-        history.learning_rate.append(rate)
-        for curves, scores in ((history.train_metrics, train), (history.val_metrics, val)):
-            for name, value in scores.items():
-                curves.setdefault(name, []).append(value)
-        self._check_growth(has_ended=False)
-        self._step_scheduler((val or train | {"loss": loss})[self.monitor])
+        with held:
+            score = self.sign * val[self.monitor] if val else loss
+            self.stopping.record(history.epochs, score, self.options)
+            history.best_epoch = self.stopping.best_epoch if val else history.epochs
+            history.train_loss.append(loss)
+            history.learning_rate.append(rate)
+            for curves, scores in ((history.train_metrics, train), (history.val_metrics, val)):
+                for name, value in scores.items():
+                    curves.setdefault(name, []).append(value)
+            self._check_growth(has_ended=False)
+            self._step_scheduler((val or train | {"loss": loss})[self.monitor])
 
     def _train(self) -> float:
+        self.descent.penalty.find_weights()
         stream, quiet = using_generator(self.generator), holding_back(self.troubles)
         with modes_restored(self.model), enable_grad(), stream, quiet:
             if not self.model.training:  # if it is, a layer in eval mode was frozen on purpose
                 self.model.train()
             try:
-                if self.compiled is not None and self.history.path == "compiled":
+                if self.compiled.takes_the_epoch(self.history):
                     return self.compiled.epoch(self.history)
                 return self.descent.epoch(self.train)
             except RuntimeError:
@@ -138,7 +180,22 @@ class Run:
 
     def _measure(self, batches: Iterable[Batch]) -> dict[str, Any]:
         with using_generator(self.generator):
-            return measure(self.model, self.options.loss, self.task, batches, self.metrics)
+            return measure(self.model, self.options.loss, self.schema, batches, self.metrics)
+
+    def _restore(self, weights: dict[str, Any]) -> None:
+        restore_weights(trained_tensors(self.options), weights)
+
+    def _warn_if_nothing_was_learned(self) -> None:
+        if self.validation is None or self.stopping.best_epoch is not None:
+            return
+        if np.isnan(self.history.val_metrics[self.monitor]).all():
+            found = f"The validation {self.monitor} was NaN in every epoch"
+            advice = "Monitor the loss, or give validation rows on which that metric is defined."
+        else:
+            found = f"No epoch had a better validation {self.monitor} than the starting weights"
+            advice = "Try another learning rate or more patience, and check that y belongs to X."
+        kept = ", so the model is as it was before the fit" if self.options.restore_best else ""
+        warn("nothing learned", f"{found}{kept}. {advice}")
 
     def _find_bad_number(self, batches: Iterable[Batch]) -> None:
         """Measuring keeps no graph, so run it again with one, to see what made the NaN."""
@@ -192,11 +249,11 @@ class Run:
             self._diverge(f"it grew from {start:.3g} to {losses[-1]:.3g} in {len(losses)} epochs")
 
     def _diverge(self, how: str) -> NoReturn:
-        restore_weights(self.model, self.stopping.weights)
+        self._restore(self.stopping.weights)
         self.options.optimizer.state.clear()  # its momentum would blow the next fit up too
         best = self.history.best_epoch = self.stopping.best_epoch
-        inputs = [inputs[0]._array for inputs, _ in self.sample if isinstance(inputs[0], Tensor)]
-        largest = max(float(np.abs(array).max()) for array in inputs)
+        inputs = [x for parts, _ in self.sample for x in by_key(parts).values()]
+        largest = max(float(np.abs(x._array).max()) for x in inputs if isinstance(x, Tensor))
         advice = divergence.advice(self._learning_rate(), largest)
         if self.troubles["not finite"] and not self.troubles["explosion"]:
             advice += f" There may be another cause. {self.troubles['not finite']}"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tinygrad_edu import nn
+from tinygrad_edu.core.observers.interrupts import held
 from tinygrad_edu.core.recording.grad_mode import no_grad
 
 
@@ -13,8 +14,9 @@ def modes_restored(model: nn.Module) -> Iterator[None]:
     try:
         yield
     finally:
-        for module, training in before:
-            vars(module)["training"] = training
+        with held:
+            for module, training in before:
+                vars(module)["training"] = training
 
 
 @contextmanager

@@ -8,9 +8,12 @@ from numbers import Integral, Real
 from typing import Any, Literal
 
 from tinygrad_edu import nn, optim
-from tinygrad_edu.training.data.tasks import Loss
+from tinygrad_edu.training.data.losses import Loss
+from tinygrad_edu.training.data.parts import by_key
 from tinygrad_edu.training.history import History
 from tinygrad_edu.training.scoring import Metric, Metrics, by_name, direction_of, name_of
+
+type TaskName = Literal["regression", "classification"]
 
 
 @dataclass(eq=False, repr=False)
@@ -19,6 +22,7 @@ class Options:
     loss: Loss
     optimizer: optim.Optimizer
     _: KW_ONLY
+    task: TaskName | tuple[TaskName, ...] | dict[Any, TaskName] | None = None
     batch_size: int | None = 32
     max_epochs: int = 200
     shuffle: bool = True
@@ -31,6 +35,7 @@ class Options:
     restore_best: bool = True
     l1: float = 0.0
     l2: float = 0.0
+    clip_grad_norm: float | None = None
     metrics: Metrics = None
     scheduler: Any = None
     on_epoch_end: Callable[[History], object] | None = None
@@ -73,6 +78,12 @@ class Options:
         }.items():
             if getattr(self, name) not in choices:
                 raise ValueError(f"{name} must be one of {choices}, not {getattr(self, name)!r}.")
+        if any(
+            name not in (None, "regression", "classification")
+            for name in by_key(self.task).values()
+        ):
+            raise ValueError(f"task must be 'regression' or 'classification', not {self.task!r}.")
+        self._check_clipping()
         name, sign = self.monitored()
         mode = "min" if sign > 0 else "max"
         if hasattr(self.scheduler, "patience") and getattr(self.scheduler, "mode", mode) != mode:
@@ -80,6 +91,14 @@ class Options:
                 f"The scheduler is given the monitored {name}, so it needs mode={mode!r}, or it "
                 "would lower the rate while the model improves."
             )
+
+    def _check_clipping(self) -> None:
+        if (limit := self.clip_grad_norm) is None:
+            return
+        if isinstance(limit, bool) or not (isinstance(limit, Real) and limit > 0):
+            raise ValueError(f"clip_grad_norm must be a number above 0, or None, not {limit!r}.")
+        if isinstance(self.optimizer, optim.LBFGS):
+            raise ValueError("clip_grad_norm does not go with LBFGS, which needs true gradients.")
 
     def _check_parts(self) -> None:
         if not isinstance(self.model, nn.Module):

@@ -17,13 +17,19 @@ class Penalty:
     """
 
     def __init__(self, model: nn.Module, optimizer: optim.Optimizer, l1: float, l2: float) -> None:
-        self.l1, self.l2 = l1, l2
-        penalised = {weight for weight in split_weights(model)[0] if weight.requires_grad}
-        self.weights: list[tuple[Tensor, int, bool]] = [
-            (weight, number, type(optimizer) is optim.SGD and not group["momentum"])
-            for number, group in enumerate(optimizer.param_groups)
+        self.model, self.optimizer, self.l1, self.l2 = model, optimizer, l1, l2
+        self.weights: list[tuple[Tensor, int, bool]] = []  # (weight, its group, is proximal)
+
+    def find_weights(self) -> None:
+        """Between epochs, a callback may freeze a layer or add one to the optimizer."""
+        if not (self.l1 or self.l2):
+            return
+        penalised = {weight for weight in split_weights(self.model)[0] if weight.requires_grad}
+        self.weights = [
+            (weight, number, type(self.optimizer) is optim.SGD and not group["momentum"])
+            for number, group in enumerate(self.optimizer.param_groups)
             for weight in group["params"]
-            if weight in penalised and (l1 or l2)
+            if weight in penalised
         ]
 
     def added_to(self, loss: Tensor) -> Tensor:

@@ -11,7 +11,10 @@ from tinygrad_edu import nn
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.base import Array
 from tinygrad_edu.training.data.batches import Batch
-from tinygrad_edu.training.data.tasks import Loss, Task, loss_setting
+from tinygrad_edu.training.data.losses import Loss, is_summed, kind_of, loss_setting
+from tinygrad_edu.training.data.parts import Parts, call, each, first, joined
+from tinygrad_edu.training.data.schema import Schema
+from tinygrad_edu.training.data.tasks import Task
 from tinygrad_edu.training.modes import evaluating
 
 type Metric = Callable[[Any, Any], Any]
@@ -60,18 +63,34 @@ def _wants_probabilities(metric: Metric) -> bool:
     second = list(inspect.signature(metric).parameters)[1:2]
     if second == ["pred_decision"]:
         raise TypeError(f"{name_of(metric)} needs margins. A metric gets labels or probabilities.")
-    # Older versions of scikit-learn call the probabilities of `log_loss` y_pred.
-    return second in (["y_score"], ["y_proba"], ["y_prob"]) or "log_loss" in name_of(metric)
+    return second in (["y_score"], ["y_proba"], ["y_prob"])
 
 
-def _positive_column(metric: Metric, classes: Array | None) -> int:
-    """Of two classes, scikit-learn wants the probability of `pos_label`, or else of the second."""
-    positive = inspect.signature(metric).parameters.get("pos_label")
-    return 0 if positive and classes is not None and positive.default == classes[0] else 1
+def _score_probabilities(metric: Metric, truth: Array, chances: Array, classes: Any) -> Any:
+    """Call a metric as scikit-learn's want it, also if some class has no row here."""
+    options = {name: p.default for name, p in inspect.signature(metric).parameters.items()}
+    if classes is None or truth.ndim != 1 or chances.shape[1:] != (len(classes),):
+        return metric(truth, chances)
+    is_present = np.isin(classes, truth)
+    score: Any = metric
+    if len(classes) == 2:  # the probability of `pos_label`, or else of the second class
+        chances = chances[:, 0 if options.get("pos_label") == classes[0] else 1]
+        if options.get("pos_label", ...) is None and not is_present.all():
+            score = functools.partial(score, pos_label=classes[1])
+    elif "average" in options and options.get("multi_class") != "ovo" and not is_present.all():
+        # A mean of each class against the rest. A class with no row has no score.
+        return metric(truth[:, None] == classes[is_present], chances[:, is_present])
+    if options.get("labels", ...) is None and not is_present.all():
+        score = functools.partial(score, labels=classes)
+    return score(truth, chances)
 
 
 def measure(
-    model: nn.Module, loss: Loss, task: Task, batches: Iterable[Batch], metrics: dict[str, Metric]
+    model: nn.Module,
+    loss: Loss,
+    schema: Schema,
+    batches: Iterable[Batch],
+    metrics: dict[str, Metric],
 ) -> dict[str, Any]:
     """The mean loss and each metric, in eval mode and with no graph."""
     total = count = 0.0
@@ -80,16 +99,15 @@ def measure(
     with evaluating(model):
         for inputs, targets in batches:
             output = batch_output(model, inputs, targets)
-            if weight := weight_of(loss, targets._array):
+            if weight := weight_of(loss, schema.tasks, targets):
                 value = one_number(loss(output, targets)).item()
                 total += value if is_summed(loss) else value * weight
                 count += weight
             if metrics:
-                counted = _counted(loss, targets._array)
-                truths.append(task.truth(targets._array)[counted])
-                guesses.append(task.predictions(output)[counted])
-            if needs_chances:
-                chances.append(np.moveaxis(task.probabilities(output), 1, -1)[counted])
+                parts = schema.tasks, targets, schema.scored(output)
+                truths.append(each(_truth, *parts))
+                guesses.append(each(_guess, *parts))
+                chances += [each(_chances, *parts)] if needs_chances else []
     if not count:
         raise ValueError(
             "There is no loss to measure on these rows: each label is the loss's `ignore_index`, "
@@ -97,24 +115,38 @@ def measure(
         )
     scores: dict[str, Any] = {"loss": total / count}
     for name, metric in metrics.items():
-        given = np.concatenate(chances if _wants_probabilities(metric) else guesses)
-        if _wants_probabilities(metric) and given.shape[1:] == (2,) and truths[0].ndim == 1:
-            given = given[:, _positive_column(metric, task.classes)]
-        # A broken model has no score, and some metrics would raise their own error about it.
-        score = metric(np.concatenate(truths), given) if np.isfinite(scores["loss"]) else np.nan
+        if not np.isfinite(scores["loss"]):  # some metrics would raise their own error about it
+            score: Any = np.nan
+        elif not _wants_probabilities(metric):
+            score = metric(joined(truths), joined(guesses))
+        elif isinstance(schema.tasks, Task):
+            score = _score_probabilities(
+                metric, joined(truths), joined(chances), schema.tasks.classes
+            )
+        else:
+            score = metric(joined(truths), joined(chances))
         scores[name] = float(score) if np.ndim(score) == 0 else np.asarray(score)
     return scores
 
 
-def batch_output(model: nn.Module, inputs: tuple[Any, ...], targets: Tensor) -> Tensor:
-    output: Tensor = model(*inputs)
-    if len(targets._array) == 1 and output._array.shape == targets._array.shape[1:]:
+def _truth(task: Task, targets: Tensor, output: Tensor) -> Any:
+    return task.truth(targets._array)[task.counted(targets._array)]
+
+
+def _guess(task: Task, targets: Tensor, output: Tensor) -> Any:
+    return task.predictions(output)[task.counted(targets._array)]
+
+
+def _chances(task: Task, targets: Tensor, output: Tensor) -> Any:
+    return np.moveaxis(task.probabilities(output), 1, -1)[task.counted(targets._array)]
+
+
+def batch_output(model: nn.Module, inputs: Parts, targets: Parts) -> Any:
+    output = call(model, inputs)
+    is_one_row = type(targets) is Tensor and len(targets._array) == 1
+    if is_one_row and isinstance(output, Tensor) and output.shape == targets.shape[1:]:
         return output.unsqueeze(0)  # a model's `squeeze()` took the batch axis of a lone row
     return output
-
-
-def is_summed(loss: Loss) -> bool:
-    return bool(loss_setting(loss, "reduction", "mean") == "sum")
 
 
 def one_number(value: Any) -> Tensor:
@@ -124,19 +156,14 @@ def one_number(value: Any) -> Tensor:
     return value
 
 
-def _counted(loss: Loss, targets: Array) -> Any:
-    """Which targets to score: all, or for class labels those that the loss does not ignore."""
-    if targets.dtype.kind == "i":
-        return targets != loss_setting(loss, "ignore_index", -100)
-    return ...
-
-
-def weight_of(loss: Loss, targets: Array) -> float:
+def weight_of(loss: Loss, task: Parts, targets: Parts) -> float:
     """What the loss divides by, so that the mean over batches is the mean over the whole set."""
-    counted = _counted(loss, targets)
-    if counted is ... or is_summed(loss):
-        return len(targets)
+    if not isinstance(task, Task):
+        return len(first(targets))
+    labels = targets._array
+    if (counted := task.counted(labels)) is ... or is_summed(loss):
+        return len(labels)
     class_weights = loss_setting(loss, "weight", None)
-    if class_weights is None:
+    if class_weights is None or kind_of(loss) != "classes":
         return float(counted.sum())
-    return float(class_weights._array[targets[counted]].sum())
+    return float(class_weights._array[labels[counted]].sum())

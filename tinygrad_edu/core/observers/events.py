@@ -25,6 +25,9 @@ bad_number: list[Callable[[], None]] = []
 loss_broadcasts: list[Callable[[str, Tensor, Tensor], None]] = []
 """Called with a loss's name, input and target, if those broadcast to more than either."""
 
+weighted_mean: list[Callable[[Tensor], None]] = []
+"""Called with the labels of a loss that divides by the sum of their class weights."""
+
 graph_cut: list[Callable[[Tensor, str], None]] = []
 """Called with a tensor whose value goes on without its history, and how, such as ".item()"."""
 

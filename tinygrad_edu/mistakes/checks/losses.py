@@ -238,3 +238,12 @@ def warn_of_broadcast(prediction: Shape, target: Shape, loss: str, place: Any) -
         f"target, and the model learns only their mean. Give them one shape, as with {fix}.",
         place,
     )
+
+
+def warn_that_class_weights_cancel() -> None:
+    warn(
+        "class weights cancel",
+        "This loss divides by the sum of the class weights in the batch. In a batch of one row "
+        "that cancels the row's weight, so the weights have no effect. Use larger batches, or "
+        '`reduction="sum"`.',
+    )

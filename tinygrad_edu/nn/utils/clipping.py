@@ -43,6 +43,10 @@ def get_total_norm(
     return total
 
 
+def clipping_factor(norm: Tensor, max_norm: float) -> Tensor:
+    return (max_norm / (norm + 1e-6)).clamp(max=1.0)
+
+
 @no_grad()
 def clip_grad_norm_(
     parameters: Tensor | Iterable[Tensor],
@@ -60,7 +64,7 @@ def clip_grad_norm_(
     """
     gradients = _gradients(parameters)
     total = get_total_norm(gradients, norm_type, error_if_nonfinite)
-    scale = (max_norm / (total + 1e-6)).clamp(max=1.0)
+    scale = clipping_factor(total, max_norm)
     for gradient in gradients:
         gradient.mul_(scale)
     return total

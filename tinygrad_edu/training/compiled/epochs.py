@@ -1,87 +1,75 @@
 """Epochs that run as machine code, with the same steps as `Descent`'s."""
 
 import copy
-import importlib.util
 import math
+from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tinygrad_edu import nn, optim
+from tinygrad_edu import nn
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.compiler.program import NotCompilable
 from tinygrad_edu.core.base import Array
+from tinygrad_edu.core.observers.interrupts import held
 from tinygrad_edu.core.values.generator import current_generator
 from tinygrad_edu.mistakes.records import FIRST_STEPS
+from tinygrad_edu.training.compiled import choosing
 from tinygrad_edu.training.compiled.step_tracing import (
     MissingState,
     attributes_of,
     compile_step,
     settings_of,
     tensors_in,
+    trace_once,
 )
-from tinygrad_edu.training.data.batches import Rows
+from tinygrad_edu.training.data.losses import is_summed
 from tinygrad_edu.training.descent import Descent
 from tinygrad_edu.training.history import History
-from tinygrad_edu.training.scoring import is_summed
+from tinygrad_edu.training.options import Options
 
 if TYPE_CHECKING:
     from tinygrad_edu.compiler.cpu.team import Team
-    from tinygrad_edu.training.options import Options
 
-# What "auto" reckons with, in seconds. They are fixed, so that the choice never depends on a clock.
-_COMPILING, _SAVED_FOR_A_LAYER = 3.0, 40e-6
-_MOST_WORK_FOR_AUTO = 2e7  # multiplications in a forward pass; past that, BLAS takes the time
 _WORK_FOR_A_CALL = 4e9  # between chances for Ctrl-C
-_NO_NUMBA = "it needs Numba, from `pip install 'tinygrad-edu[fast]'`"
-
-
-def choose_path(options: Options, descent: Descent, train: Any) -> tuple[str, str]:
-    """ "plain" or "compiled", and why."""
-    if options.compile is False:
-        return "plain", "compile=False."
-    if options.compile is True:
-        require_compilable(descent, train)
-        return "compiled", "compile=True."
-    if obstacle := _obstacle(descent, train):
-        return "plain", f"It cannot be compiled: {obstacle}."
-    if not descent.is_all_ours():
-        return "plain", "Only the package's own modules and losses, with no hooks, compile unasked."
-    stops_early = options.patience is not None and options.validation_split > 0
-    epochs = min(options.max_epochs, 5 * (options.patience or 0) if stops_early else math.inf)
-    steps, layers = epochs * (len(train.bounds()) - 1), len(list(descent.model.modules())) + 1
-    weights = sum(parameter.numel() for parameter in descent.model.parameters())
-    if steps * layers * _SAVED_FOR_A_LAYER < _COMPILING:
-        return "plain", f"About {steps:,} steps are too few to repay compiling."
-    if weights * train.batch_size > _MOST_WORK_FOR_AUTO or train.X.ndim > 2:
-        return "plain", "The time of this model goes to large products, which compiling cannot cut."
-    return "compiled", f"About {steps:,} steps should repay compiling."
-
-
-def _obstacle(descent: Descent, train: Any) -> str | None:
-    if not isinstance(train, Rows):
-        return "a DataLoader runs Python for each batch, so pass X and y instead"
-    if type(descent.optimizer).step is not optim.Optimizer.step:
-        return f"{type(descent.optimizer).__name__} has a `step` of its own, and no `update`"
-    if importlib.util.find_spec("numba") is None:
-        return _NO_NUMBA
-    return None
-
-
-def require_compilable(descent: Descent, train: Any) -> None:
-    if obstacle := _obstacle(descent, train):
-        error = ImportError if obstacle is _NO_NUMBA else ValueError
-        raise error(f"This run cannot be compiled: {obstacle}.")
+_TOO_FEW = "The steps that are likely to come are too few to repay compiling."
 
 
 class CompiledDescent:
-    def __init__(self, options: Options, descent: Descent, rows: Rows) -> None:
+    def __init__(self, options: Options, descent: Descent, rows: Any, history: History) -> None:
         self.options, self.descent, self.rows = options, descent, rows
-        self.bounds = np.array(rows.bounds(), np.int64)
         self.team: Team | None = None
         self._traced_with: Any = None
         self._tensors: dict[Any, Tensor] = {}
+        self._steps_to_repay = choosing.steps_to_repay_at_least(descent)
+        self.choose_path(history)
+
+    @cached_property
+    def bounds(self) -> Array:
+        return np.array(self.rows.bounds(), np.int64)
+
+    def choose_path(self, history: History) -> None:
+        """Under "auto", a resumed run keeps its path if it can, or its bits would change."""
+        if self.options.compile is False:
+            history.path, history.path_reason = "plain", "compile=False."
+        elif self.options.compile is True:
+            choosing.require_compilable(self.descent, self.rows)
+            history.path, history.path_reason = "compiled", "compile=True."
+        elif history.path == "compiled" and not choosing.obstacle(self.descent, self.rows):
+            self._steps_to_repay = 0
+        elif reason := choosing.reason_against(self.descent, self.rows):
+            history.path, history.path_reason = "plain", reason
+        elif not history.path_reason:
+            history.path_reason = _TOO_FEW
+
+    def takes_the_epoch(self, history: History) -> bool:
+        is_open = history.path_reason == _TOO_FEW and self._repays(history)
+        return history.path == "compiled" or is_open
+
+    def _repays(self, history: History) -> bool:
+        steps = choosing.epochs_to_come(self.options, history) * (len(self.bounds) - 1)
+        return steps >= self._steps_to_repay
 
     def epoch(self, history: History) -> float:
         """A run's first steps are plain. They make the optimizer's state, and meet the checks."""
@@ -98,24 +86,44 @@ class CompiledDescent:
         return total / rows
 
     def _is_ready(self, history: History) -> bool:
-        from tinygrad_edu.compiler.cpu.team import Team
+        """Under "auto", any failure means plain steps."""
+        try:
+            with held:  # a compiler that is cut short may be of no use afterwards
+                return self._compile_if_changed(history)
+        except MissingState:
+            return False  # a plain epoch will make it
+        except Exception as why:
+            if self.options.compile != "auto":
+                if isinstance(why, NotCompilable):
+                    raise NotCompilable(f"This model cannot be compiled: {why}.") from None
+                raise
+            history.path, history.path_reason = "plain", f"It cannot be compiled: {why}."
+            return False
 
+    def _compile_if_changed(self, history: History) -> bool:
         # Between epochs only a callback can change the model, and only a scheduler a setting.
         has_callback = self.options.on_epoch_end is not None
+        if has_callback and (found := choosing.obstacle(self.descent, self.rows)):
+            raise NotCompilable(found)
+        is_unasked = self.options.compile == "auto" and self._steps_to_repay > 0
+        if has_callback and is_unasked and not self.descent.is_all_ours():
+            raise NotCompilable("a callback has added code of its own to the step")
+        if history.path != "compiled":
+            steps = choosing.steps_to_repay(trace_once(self.descent, self.rows))
+            self._steps_to_repay = max(self._steps_to_repay, steps)
+            if steps == math.inf:
+                history.path_reason = "Compiling so large a step would cost more than it saves."
+            if not self._repays(history):
+                return False
+            history.path, history.path_reason = "compiled", "The steps should repay compiling."
         form = list(settings_of(self.descent))
         if has_callback:
             form += [*attributes_of(self.descent), *tensors_in(self.descent)]
         if form != self._traced_with or (has_callback and not self._form_shows_changes()):
+            from tinygrad_edu.compiler.cpu.team import Team
+
             is_measured = bool(history.val_rows or self.options.metrics)
-            try:
-                compiled = compile_step(self.descent, self.rows, follows_blas=is_measured)
-            except MissingState:
-                return False  # a plain epoch will make it
-            except NotCompilable as why:
-                if self.options.compile is True:
-                    raise NotCompilable(f"This model cannot be compiled: {why}.") from None
-                history.path, history.path_reason = "plain", f"It cannot be compiled: {why}."
-                return False
+            compiled = compile_step(self.descent, self.rows, follows_blas=is_measured)
             self.team = Team(compiled, self.rows.X, self.rows.y)
             self._traced_with, self._tensors = form, {}
         if has_callback or not self._tensors:
@@ -131,19 +139,25 @@ class CompiledDescent:
         team, steps, tensors = self.team, len(self.bounds) - 1, self._tensors
         assert team is not None
         team.load(tensors)
-        undo = self._way_back()
-        settings, total = self._settings_table(first, steps), 0.0
+        undo, is_stored, total = self._way_back(), False, 0.0
         at_once = max(int(_WORK_FOR_A_CALL // team.compiled.work), 1)
-        for start in range(first, steps, at_once):
-            last = min(start + at_once, steps)
-            sums = None if settings is None else team.run(start, last, self.bounds, order, settings)
-            if sums is None:
-                undo()
-                self._tensors = {}  # the plain steps may replace some
+        try:
+            if (settings := self._settings_table(first, steps)) is None:
                 return None
-            total += float(sums[0 if is_summed(self.descent.loss) else 1])
-        team.store(tensors)
-        return total
+            for start in range(first, steps, at_once):
+                sums = team.run(start, min(start + at_once, steps), self.bounds, order, settings)
+                if sums is None:
+                    return None
+                total += float(sums[0 if is_summed(self.descent.loss) else 1])
+            with held:
+                team.store(tensors)
+                is_stored = True
+            return total
+        finally:
+            if not is_stored:  # also at Ctrl-C, since the scheduler has run ahead
+                with held:
+                    undo()
+                self._tensors = {}  # the plain steps may replace some
 
     def _settings_table(self, first: int, steps: int) -> Array | None:
         """A row for each step. A scheduler that moves with each batch is run ahead to fill it.

@@ -2,6 +2,8 @@
 
 import copy
 import random
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,6 +21,7 @@ from tinygrad_edu.core.observers import events
 from tinygrad_edu.core.observers.provenance import composite
 from tinygrad_edu.core.recording.grad_mode import no_grad
 from tinygrad_edu.core.values.generator import Generator, using_generator
+from tinygrad_edu.nn.utils.clipping import clipping_factor, get_total_norm
 from tinygrad_edu.operations.making.creation import as_tensor
 from tinygrad_edu.training.data.batches import Rows
 from tinygrad_edu.training.descent import Descent
@@ -54,7 +57,7 @@ def settings_of(descent: Descent) -> dict[Any, float]:
     for number, group in enumerate(descent.optimizer.param_groups):
         for name in descent.optimizer.defaults:
             value = group[name]
-            if type(value) is tuple:
+            if type(value) in (tuple, list):
                 found |= {("setting", number, name, i): item for i, item in enumerate(value)}  # type: ignore[misc]
             elif name == "lr" or (value and type(value) is not bool):
                 found["setting", number, name] = float(value)  # type: ignore[index]
@@ -74,6 +77,22 @@ def tensors_in(descent: Descent) -> dict[Any, Tensor]:
     return found
 
 
+@contextmanager
+def _values_restored(tensors: dict[Any, Tensor]) -> Iterator[None]:
+    """A trace takes a real step."""
+    saved = {key: tensor._array.copy() for key, tensor in tensors.items()}
+    try:
+        yield
+    finally:
+        for key, tensor in tensors.items():
+            tensor._array[...] = saved[key]
+
+
+def trace_once(descent: Descent, rows: Rows) -> Program:
+    with _values_restored(tensors_in(descent)):
+        return _trace(descent, rows, max(rows.batch_size, _SMALLEST_TRACE), 0)
+
+
 def compile_step(descent: Descent, rows: Rows, follows_blas: bool) -> Compiled:
     """Trace at several batch sizes, and twice at one, each time with other rows and weights."""
     from tinygrad_edu.compiler.compiling import Compiled
@@ -83,8 +102,7 @@ def compile_step(descent: Descent, rows: Rows, follows_blas: bool) -> Compiled:
     sizes = [size, size, size + 2, last if _SMALLEST_TRACE <= last < size else size + 3]
     bounds = max(batches), least_to_split(len(batches), follows_blas)
     tensors, before = tensors_in(descent), _untraced_state(descent)
-    saved = {key: tensor._array.copy() for key, tensor in tensors.items()}
-    try:
+    with _values_restored(tensors):
         traces = [_trace(descent, rows, size, 0)]
         # Our own modules hold no surprises, so for them one trace tells which program it will be.
         key = (traces[0].signature(), bounds) if descent.is_all_ours() else None
@@ -93,9 +111,6 @@ def compile_step(descent: Descent, rows: Rows, follows_blas: bool) -> Compiled:
         traces += [_trace(descent, rows, size, turn) for turn, size in enumerate(sizes[1:], 1)]
         few_rows = [n for n in range(1, _SMALLEST_TRACE) if n in batches and key is None]
         small = {n: _trace(descent, rows, n, 0) for n in few_rows}
-    finally:
-        for name, tensor in tensors.items():
-            tensor._array[...] = saved[name]
     is_rebound = any(tensors.get(name) is not t for name, t in tensors_in(descent).items())
     if is_rebound or before != _untraced_state(descent):
         generalize(traces, sizes)  # it may be able to name the line
@@ -178,6 +193,11 @@ def _descend(descent: Descent, loss: Tensor, settings: dict[Any, _Setting]) -> N
     with no_grad():
         for _ in walk(gradients, create_graph=True):
             pass
+        if descent.clip_grad_norm is not None:
+            reached = [param for param in descent.optimizer._all_params() if param in gradients]
+            norm = get_total_norm([gradients[param] for param in reached])
+            factor = clipping_factor(norm, descent.clip_grad_norm)
+            gradients |= {param: gradients[param] * factor for param in reached}
         for group in groups:
             for param in group["params"]:
                 if param in gradients:

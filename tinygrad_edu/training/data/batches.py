@@ -1,5 +1,6 @@
-"""Examples in batches, from arrays or from a loader."""
+"""Encoded examples in batches, from arrays or from a loader."""
 
+import hashlib
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from typing import Any
@@ -10,9 +11,13 @@ from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.base import Array, wrap
 from tinygrad_edu.core.values.constants import row_numbers
 from tinygrad_edu.core.values.generator import current_generator
+from tinygrad_edu.training.data import loaders
+from tinygrad_edu.training.data.parts import Parts, by_key, each, first
 
-type Batch = tuple[tuple[Any, ...], Tensor]
-"""(the model's arguments, the targets)."""
+type Batch = tuple[Parts, Parts]
+"""(the model's arguments in a tuple or a dict, the targets)."""
+
+type Examples = Rows | Loaded
 
 MEASURED_ROWS = 2000
 """The training metrics are measured on at most this many rows."""
@@ -22,15 +27,24 @@ ROWS_AT_ONCE = 512
 
 
 class Rows:
-    """Encoded examples, held in two arrays."""
+    """Examples that are held in arrays. `X` and `y` are the first input and the first target."""
 
-    def __init__(self, X: Array, y: Array, batch_size: int = ROWS_AT_ONCE) -> None:
-        self.X, self.y, self.batch_size = X, y, min(batch_size, len(X))
-        self.shuffle = False
-        self.join_lone_row = False
+    def __init__(self, inputs: Parts, targets: Parts) -> None:
+        self.inputs, self.targets, self.X, self.y = inputs, targets, first(inputs), first(targets)
+        self.is_one_pair = type(inputs) is tuple and len(inputs) == 1 and targets is self.y
+        self.batch_size = min(ROWS_AT_ONCE, len(self))
+        self.shuffle = self.join_lone_row = False
 
     def __len__(self) -> int:
         return len(self.X)
+
+    def take(self, rows: Array) -> Rows:
+        return Rows(
+            *(each(lambda array: array[rows], parts) for parts in (self.inputs, self.targets))
+        )
+
+    def arrays(self) -> list[Array]:
+        return [*by_key(self.inputs).values(), *by_key(self.targets).values()]
 
     def order(self) -> Array:
         """The rows in the order of the next epoch."""
@@ -49,15 +63,18 @@ class Rows:
         return self.batches(self.order())
 
     def batches(self, order: Array) -> Iterator[Batch]:
+        def take(array: Array) -> Tensor:
+            return wrap(array.take(rows, 0))  # a copy, so a model cannot change the user's data
+
         for start, end in pairwise(self.bounds()):
-            rows = order[start:end]  # these are copies, so a model cannot change the user's data
-            yield (wrap(self.X.take(rows, 0)),), wrap(self.y.take(rows, 0))
+            rows = order[start:end]
+            inputs = (take(self.X),) if self.is_one_pair else each(take, self.inputs)
+            yield inputs, take(self.y) if self.is_one_pair else each(take, self.targets)
 
     def sample(self) -> Rows:
         """The fixed rows on which the training metrics are measured."""
         count = min(len(self), MEASURED_ROWS)
-        rows = np.sort(np.random.default_rng(0).choice(len(self), count, replace=False))
-        return Rows(self.X[rows], self.y[rows])
+        return self.take(np.sort(np.random.default_rng(0).choice(len(self), count, replace=False)))
 
 
 class Loaded:
@@ -67,21 +84,20 @@ class Loaded:
         self.loader, self.encode, self.rows = loader, encode, 0
         self.kept: list[Batch] = []
         stride = 1  # the kept batches are evenly spaced, since the data may be sorted
-        for number, given in enumerate(loader):
-            try:
-                batch = encode(given)
-            except ValueError as error:
-                raise ValueError(f"In batch {number} of the loader: {error}") from None
-            self.rows += len(batch[1])
-            if number % stride == 0:
-                self.kept.append(batch)
-            if len(self.kept) > 1 and sum(len(y) for _, y in self.kept) > MEASURED_ROWS:
-                self.kept, stride = self.kept[::2], 2 * stride
+        with loaders.undisturbed(loader):
+            for number, given in enumerate(loader):
+                try:
+                    batch = encode(given)
+                except ValueError as error:
+                    raise ValueError(f"In batch {number} of the loader: {error}") from None
+                self.rows += len(first(batch[1]))
+                if number % stride == 0:
+                    self.kept.append(batch)
+                    kept_rows = sum(len(first(y)) for _, y in self.kept)
+                    if len(self.kept) > 1 and kept_rows > MEASURED_ROWS:
+                        self.kept, stride = self.kept[::2], 2 * stride
         if not self.rows:
-            raise ValueError(
-                "The loader gave no batches. With drop_last=True, batch_size can be at most the "
-                "number of rows that are left after the validation split."
-            )
+            raise loaders.no_batches()
 
     def __len__(self) -> int:
         return self.rows
@@ -93,29 +109,13 @@ class Loaded:
         def first_rows(value: Any) -> Any:
             return value[:MEASURED_ROWS].clone() if isinstance(value, Tensor) else value
 
-        return [(tuple(map(first_rows, inputs)), first_rows(y)) for inputs, y in self.kept]
+        return [(each(first_rows, inputs), each(first_rows, y)) for inputs, y in self.kept]
 
-
-def fields_of(batch: Any) -> list[Any]:
-    """A loader's batch as ``[*inputs, targets]``."""
-    if not isinstance(batch, list | tuple) or len(batch) < 2:
-        raise TypeError(
-            "Pass X and y, or a DataLoader whose batches are (inputs, targets). "
-            f"This gave {type(batch).__name__} for a batch."
-        )
-    if np.isscalar(batch[-1]) or getattr(batch[-1], "ndim", None) == 0:
-        raise TypeError(
-            "These are single examples, and the Trainer needs batches of them. "
-            "Pass `DataLoader(examples, batch_size=32, shuffle=True)`."
-        )
-    return list(batch)
-
-
-def is_loader(data: Any) -> bool:
-    """Whether this is a source of batches, and no table."""
-    if isinstance(data, Iterator):
-        raise TypeError("A generator can be read only once. Pass a DataLoader, or `list(...)`.")
-    if isinstance(data, list) and data and isinstance(data[0], list | tuple) and data[0]:
-        return isinstance(data[0][0], Tensor | np.ndarray) and data[0][0].ndim > 0
-    is_table = isinstance(data, list | tuple | str | dict) or hasattr(data, "shape")
-    return isinstance(data, Iterable) and not is_table and not isinstance(data, range)
+    def digests(self) -> dict[str, str]:
+        """Checksums of what one pass serves."""
+        digests = {"inputs": hashlib.sha256(), "labels": hashlib.sha256()}
+        with loaders.undisturbed(self.loader):
+            for batch in self:
+                for digest, parts in zip(digests.values(), batch, strict=True):
+                    digest.update(loaders.digest_of(parts).encode())
+        return {name: digest.hexdigest() for name, digest in digests.items()}

@@ -1,85 +1,55 @@
-"""From the arguments of `fit` to a training set and a validation set."""
+"""Hold out some of the examples for validation."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 
 from tinygrad_edu.core.base import Array
-from tinygrad_edu.datasets.preparing import split_rows
-from tinygrad_edu.training.data import tables
-from tinygrad_edu.training.data.batches import Loaded, Rows, fields_of, is_loader
-from tinygrad_edu.training.data.encoding import Coding, all_targets
+from tinygrad_edu.training.data.batches import Examples, Loaded, Rows
+from tinygrad_edu.training.data.parts import Parts, by_key
+from tinygrad_edu.training.data.reading import Data, fields_of
+from tinygrad_edu.training.data.schema import Schema
+from tinygrad_edu.training.options import Options
 from tinygrad_edu.utils.data import DataLoader, RandomSampler, SequentialSampler, Subset
-
-if TYPE_CHECKING:
-    from tinygrad_edu.training.options import Options
 
 FEWEST_VALIDATION_ROWS = 5
 
-type Examples = Rows | Loaded
+type SplitRows = Callable[[int, int, Array | None, int], tuple[Array, Array]]
 
 
-def unpack(data: Any) -> tuple[Any, Any]:
-    """`validation_data` as (X, y), or as (loader, None)."""
-    # [a list of arrays, their labels] begins as a list of two batches does.
-    could_be_pair = isinstance(data, list) and len(data) == 2
-    if is_loader(data) and not (could_be_pair and np.ndim(data[1][0]) == 0):
-        return data, None
-    if not isinstance(data, tuple | list) or len(data) != 2:
-        raise TypeError("validation_data must be a pair (X, y) or a DataLoader.")
-    return data[0], data[1]
-
-
-def find_coding(options: Options, X: Any, y: Any, validation: tuple[Any, Any] | None) -> Coding:
-    """Look at the data for the first time. A class that only the validation set has counts too."""
-    inputs = [X]
-    if y is None:
-        y = _targets_of(X)
-        inputs = fields_of(next(iter(X)))[:-1]
-    coding = Coding(options.model, options.loss, inputs[0], y, *inputs[1:])
-    if validation is not None and coding.task.classes is not None:
-        more = _targets_of(validation[0]) if validation[1] is None else validation[1]
-        known, more = tables.as_labels(y, "y"), tables.as_labels(more, "y_val")
-        if (known.dtype.kind, known.shape[1:]) == (more.dtype.kind, more.shape[1:]):
-            both = np.concatenate([known, more])
-            coding = Coding(options.model, options.loss, inputs[0], both, *inputs[1:])
-            coding.task.names = tables.column_names(y)
-    return coding
-
-
-def _targets_of(loader: Any) -> Array:
-    require_loader(loader)
-    return all_targets(loader)
-
-
-def require_loader(data: Any) -> None:
-    if not is_loader(data):
-        raise TypeError(
-            "The targets are missing. Pass X and y, or a DataLoader of (inputs, targets) batches."
+def in_dataset_order(loader: Any) -> Iterable[Any]:
+    """A loader that is to be split is read in order, so that each target is known by its row."""
+    sampler = getattr(loader, "sampler", None)
+    takes_each_row_once = type(sampler) is SequentialSampler or (
+        type(sampler) is RandomSampler
+        and not sampler.replacement
+        and len(sampler) == len(sampler.data_source)
+    )
+    if not takes_each_row_once or not loader.batch_size:
+        if isinstance(loader, list):
+            fields_of(loader[0])  # single examples get an error of their own
+        raise ValueError(
+            "The Trainer cannot split these batches. Pass `validation_data`, or "
+            "validation_split=0 to train without early stopping."
         )
-
-
-def examples(coding: Coding, X: Any, y: Any, names: tuple[str, str] = ("X", "y")) -> Examples:
-    if y is not None:
-        return coding.rows(X, y, names)
-    require_loader(X)
-    return Loaded(X, coding.batch)
+    return DataLoader(loader.dataset, loader.batch_size, collate_fn=loader.collate_fn)
 
 
 def training_and_validation(
-    options: Options, coding: Coding, X: Any, y: Any, validation: tuple[Any, Any] | None
+    options: Options, schema: Schema, data: Data, validation: Data | None, split_rows: SplitRows
 ) -> tuple[Examples, Examples | None]:
     train: Examples
-    held_out = None if validation is None else examples(coding, *validation, ("X_val", "y_val"))
+    held_out = None if validation is None else schema.examples(validation)
     if held_out is not None or not options.validation_split:
-        train = examples(coding, X, y)
-    elif y is None:
-        train, held_out = (Loaded(part, coding.batch) for part in _split_loader(options, coding, X))
+        train = schema.examples(data)
+    elif data.loader is not None:
+        parts = _split_loader(options, schema, data, split_rows)
+        train, held_out = (Loaded(part, schema.batch) for part in parts)
     else:
-        whole = coding.rows(X, y)
-        parts = _split(options, coding, whole.y)
-        train, held_out = (Rows(whole.X[rows], whole.y[rows]) for rows in parts)
+        whole: Any = schema.examples(data)
+        labels = _labels(schema, whole.targets)
+        train, held_out = map(whole.take, _split(options, len(whole), labels, split_rows))
     if isinstance(train, Rows):
         train.batch_size = min(options.batch_size or len(train), len(train))
         train.shuffle = options.shuffle
@@ -92,8 +62,18 @@ def _needs_two_rows(options: Options) -> bool:
     return any("BatchNorm" in type(module).__name__ for module in options.model.modules())
 
 
-def _split(options: Options, coding: Coding, targets: Array) -> tuple[Array, Array]:
-    count = len(targets)
+def _labels(schema: Schema, targets: Parts) -> Array | None:
+    """One class for each row, by which the split is stratified."""
+    for task, encoded in zip(by_key(schema.tasks).values(), by_key(targets).values(), strict=True):
+        if task.classes is not None:  # among class numbers, `ignore_index` gets its share too
+            labels: Array = encoded if encoded.dtype.kind == "i" else task.truth(encoded)
+            return labels if labels.ndim == 1 else None
+    return None
+
+
+def _split(
+    options: Options, count: int, labels: Array | None, split_rows: SplitRows
+) -> tuple[Array, Array]:
     held_out = round(count * options.validation_split)
     if not FEWEST_VALIDATION_ROWS <= held_out < count:
         raise ValueError(
@@ -103,37 +83,25 @@ def _split(options: Options, coding: Coding, targets: Array) -> tuple[Array, Arr
         )
     if options.split == "ordered":
         return np.arange(count - held_out), np.arange(count - held_out, count)
-    labels = None
-    if coding.task.classes is not None:  # among class numbers, `ignore_index` gets its share too
-        labels = targets if targets.dtype.kind == "i" else coding.task.truth(targets)
-    has_one_label_a_row = labels is not None and labels.ndim == 1
-    return split_rows(count, held_out, labels if has_one_label_a_row else None, options.seed)
+    return split_rows(count, held_out, labels, options.seed)
 
 
-def _split_loader(options: Options, coding: Coding, loader: Any) -> list[Iterable[Any]]:
-    """Two loaders like this one, over two parts of its data set."""
-    require_loader(loader)
-    if not _takes_each_row_once(getattr(loader, "sampler", None)) or not loader.batch_size:
-        raise ValueError(
-            "The Trainer cannot split these batches. Pass `validation_data`, or "
-            "validation_split=0 to train without early stopping."
-        )
-    same = {"batch_size": loader.batch_size, "collate_fn": loader.collate_fn}
-    targets = all_targets(DataLoader(loader.dataset, **same))
-    if len(targets) != len(loader.dataset):  # sequences of different lengths have no one class
-        targets = np.resize(targets, (len(loader.dataset), *targets.shape[1:]))
-    kept, held = (rows.tolist() for rows in _split(options, coding, coding.task.encode(targets)))
+def _split_loader(
+    options: Options, schema: Schema, data: Data, split_rows: SplitRows
+) -> list[Iterable[Any]]:
+    """Two loaders like the user's, over two parts of its data set."""
+    loader: Any = data.loader
+    labels = None if data.is_ragged else _labels(schema, schema.encode_targets(data.targets))
+    count = len(loader.dataset)
+    if labels is not None and len(labels) != count:  # a collate function makes targets of its own
+        labels = None
+    kept, held = (rows.tolist() for rows in _split(options, count, labels, split_rows))
     if len(kept) % loader.batch_size == 1 and _needs_two_rows(options) and not loader.drop_last:
         held.insert(0, kept.pop())  # our split left this row alone in the last batch
     train, held_out = Subset(loader.dataset, kept), Subset(loader.dataset, held)
+    same = {"batch_size": loader.batch_size, "collate_fn": loader.collate_fn}
     shuffle, generator = type(loader.sampler) is RandomSampler, loader.generator
     return [
         DataLoader(train, shuffle=shuffle, drop_last=loader.drop_last, generator=generator, **same),
         DataLoader(held_out, **same),
     ]
-
-
-def _takes_each_row_once(sampler: Any) -> bool:
-    if type(sampler) is RandomSampler:
-        return not sampler.replacement and len(sampler) == len(sampler.data_source)
-    return type(sampler) is SequentialSampler

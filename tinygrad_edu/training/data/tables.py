@@ -9,21 +9,31 @@ from tinygrad_edu.core.base import Array, raw
 
 
 def column_names(data: Any) -> list[Any] | None:
-    return list(data.columns) if hasattr(data, "columns") else None
+    """A name that is no plain value, such as a date, is known by its text."""
+    if not hasattr(data, "columns"):
+        return None
+    return [name if type(name) in (str, int, float, bool) else str(name) for name in data.columns]
 
 
 def in_order(frame: Any, names: list[Any], what: str) -> Any:
     """The frame's columns in the order of `names`."""
-    if list(frame.columns) == names:
+    found = column_names(frame) or []
+    if found == names:
         return frame
-    if missing := [name for name in names if name not in frame.columns]:
+    positions = {name: position for position, name in enumerate(found)}
+    if missing := [name for name in names if name not in positions]:
         raise ValueError(
-            f"{what} lacks the columns {missing}, which the model was trained on. "
-            f"It has {list(frame.columns)}."
+            f"{what} lacks the columns {missing}, which the model was trained on. It has {found}."
         )
-    if frame[names].shape[1] != len(names):
+    wanted = set(names)
+    if len(wanted) != len(names) or sum(name in wanted for name in found) != len(names):
         raise ValueError(f"{what} has repeated column names, so they cannot be matched by name.")
-    return frame[names]
+    return frame.iloc[:, [positions[name] for name in names]]
+
+
+def count_rows(data: Any) -> int | None:
+    shape = getattr(data, "shape", None) or ([len(data)] if isinstance(data, list | tuple) else [])
+    return shape[0] if shape else None
 
 
 def as_array(data: Any, what: str) -> Array:
@@ -68,10 +78,51 @@ def as_numbers(data: Any, what: str, dtype: np.dtype[Any]) -> Array:
     return numbers
 
 
-def holds_integers(data: Any) -> bool:
-    if column_names(data):
-        return all(dtype.kind in "iu" for dtype in data.dtypes)
-    return as_array(data, "X").dtype.kind in "iu"
+def kind_of_numbers(data: Any) -> str:
+    """ "b" for booleans, "i" for integers, and "f" for anything else."""
+    dtypes = data.dtypes if column_names(data) else [as_array(data, "X").dtype]
+    kinds = {dtype.kind.replace("u", "i") for dtype in dtypes}
+    return kinds.pop() if kinds in ({"b"}, {"i"}) else "f"
+
+
+def require_room(data: Any, what: str, dtype: np.dtype[Any]) -> None:
+    """Refuse a column whose values are so large and so close together that `dtype` merges them."""
+    if dtype.kind != "f" or dtype.itemsize == 8:
+        return
+    rounded = as_numbers(data, what, dtype)
+    columns = rounded.reshape(len(rounded), -1)
+    is_large = np.maximum(columns.max(0), -columns.min(0)) >= 2.0 ** (np.finfo(dtype).nmant + 1)
+    exact = (
+        as_numbers(data, what, np.dtype(np.float64)).reshape(columns.shape)
+        if is_large.any()
+        else columns
+    )
+    for number in np.flatnonzero(is_large):
+        before, after = exact[:, number], columns[:, number]
+        counts = len(np.unique(before)), len(np.unique(after))
+        if counts[1] < counts[0] and np.abs(after - before).max() > 1e-4 * before.std():
+            name = (column_names(data) or range(len(is_large)))[number]
+            raise ValueError(
+                f"Column {name!r} of {what} holds numbers too large for {dtype} to tell apart: its "
+                f"{counts[0]} values near {before[0]:.3g} would become {counts[1]}. Subtract their "
+                "mean first, as `tg.datasets.standardize` does."
+            )
+
+
+def refuse_blank_dates(data: Any, what: str) -> None:
+    """As a number, a blank date would be −9·10¹⁸."""
+    is_frame = hasattr(data, "iloc") and data.ndim == 2
+    for number, column in enumerate([c for _, c in data.items()] if is_frame else [data]):
+        dtype = getattr(column, "dtype", None)
+        if (
+            getattr(dtype, "kind", "") in ("m", "M")
+            and (blank := np.asarray(column != column)).any()
+        ):
+            position = (*np.argwhere(blank)[0], *[number] * is_frame)
+            raise ValueError(
+                f"{what} has a blank date (NaT) at {_where(position, data)}. Fill it in, or drop "
+                "that row."
+            )
 
 
 def _column_as_numbers(frame: Any, position: int, what: str) -> Array:
@@ -192,6 +243,7 @@ def _fix_for_blanks(data: Any, what: str, position: tuple[int, ...]) -> str:
 
 def as_labels(data: Any, what: str) -> Array:
     """Class labels, all text or all numbers, with none missing."""
+    refuse_blank_dates(data, what)
     labels = as_array(data, what)
     if labels.dtype.kind == "O":
         for position, label in np.ndenumerate(labels):

@@ -3,6 +3,7 @@
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.messages.errors import require_tensor
+from tinygrad_edu.core.observers import events
 from tinygrad_edu.core.observers.provenance import composite
 from tinygrad_edu.core.primitive import Primitive
 from tinygrad_edu.nn.functional.activations import logsigmoid
@@ -188,6 +189,9 @@ def _nll_loss(
     reduction: str,
     smoothing: float = 0.0,
 ) -> Tensor:
+    if weight is not None and reduction == "mean" and log_p.requires_grad and not smoothing:
+        for listener in events.weighted_mean:
+            listener(target)
     log_p = _classes_last(log_p)
     classes, weight = log_p.shape[-1], _class_weights(log_p, weight)
     rows, labels = log_p.reshape(-1, classes), target.reshape(-1).long()

@@ -1,0 +1,1 @@
+"""Checkpoints: all that can change a result is restored, applied, or refused by name."""

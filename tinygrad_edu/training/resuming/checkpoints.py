@@ -1,0 +1,123 @@
+"""Save a run after each epoch, so that it can go on as if it had never stopped."""
+
+import os
+import weakref
+from dataclasses import replace
+from typing import Any
+
+from tinygrad_edu import optim, serialization
+from tinygrad_edu.training.loop import Run
+from tinygrad_edu.training.resuming import format_1
+from tinygrad_edu.training.resuming.changes import Changes
+from tinygrad_edu.training.resuming.file import FORMAT, Curves, history_from
+from tinygrad_edu.training.resuming.identity import identity_of, loss_check
+from tinygrad_edu.training.resuming.settings import is_same
+from tinygrad_edu.training.resuming.state import (
+    State,
+    outside_streams,
+    restore,
+    restore_outside_streams,
+    schedule_of,
+    state_of,
+)
+from tinygrad_edu.training.stopping import EarlyStopping
+
+# How the last fit left each optimizer's run. What differs from that, the user has changed since.
+_left: weakref.WeakKeyDictionary[optim.Optimizer, State] = weakref.WeakKeyDictionary()
+
+
+def has_old_split(saved: State | None) -> bool:
+    return saved is not None and saved.get("has_old_split", True)
+
+
+class Checkpoints:
+    def __init__(self, path: str | os.PathLike[str], run: Run, saved: State | None) -> None:
+        self.path, self.run, self.identity = os.fspath(path), run, identity_of(run)
+        self.start = self.at_best = schedule_of(run)
+        self.curves, self.has_old_split = Curves(), has_old_split(saved)
+        self.streams_at_start = outside_streams()
+        if saved is not None:
+            self._resume(saved if saved["trainer_format"] == FORMAT else self._from_format_1(saved))
+
+    # Saving
+
+    def save(self) -> None:
+        run, state = self.run, state_of(self.run)
+        if run.stopping.best_epoch == run.history.epochs - 1:
+            self.at_best = {key: state[key] for key in self.start}
+        state["loss_check"] = loss_check(run, self.identity)
+        self._write(state, run.stopping, self.curves.packed(vars(run.history)))
+
+    def go_back_to_the_best_epoch(self) -> None:
+        """After a divergence, the later epochs are of no use, and the rate has to change."""
+        if not os.path.exists(self.path):
+            return
+        run = self.run
+        epochs = 0 if run.stopping.best_epoch is None else run.stopping.best_epoch + 1
+        history = replace(history_from(vars(run.history), epochs), stop_reason="")
+        state = state_of(run) | self.at_best
+        state["has_diverged"] = True
+        groups = state["optimizer"]["param_groups"]
+        del groups[len(state["members"]) :]
+        stopping = replace(run.stopping, epochs_waited=0)
+        self._write(state, stopping, Curves().packed(vars(history)))
+
+    def _write(self, state: State, stopping: EarlyStopping, history: Any) -> None:
+        streams = outside_streams().items()
+        state |= {
+            "trainer_format": FORMAT,
+            "identity": self.identity,
+            "has_old_split": self.has_old_split,
+            "start": self.start,
+            "at_best": self.at_best,
+            "streams": {k: v for k, v in streams if not is_same(v, self.streams_at_start.get(k))},
+            "stopping": vars(stopping),
+            "history": history,
+        }
+        serialization.save(state, self.path)
+
+    def note_the_end(self) -> None:
+        _left[self.run.options.optimizer] = schedule_of(self.run)
+
+    # Resuming
+
+    def _resume(self, saved: State) -> None:
+        run, left = self.run, _left.get(self.run.options.optimizer)
+        known = dict(saved["identity"])
+        if has_diverged := saved.get("has_diverged", False):
+            del known["clip_grad_norm"]  # that is a cure too
+        self._refuse([key for key, now in self.identity.items() if known.get(key, now) != now])
+        changes = Changes(saved, self.start, left)
+        self._refuse(changes.refused)
+        before = state_of(run)
+        restore(run, changes.state)
+        check = saved.get("loss_check")
+        if check and abs(loss_check(run, self.identity) - check) > 1e-3 * abs(check) + 1e-6:
+            restore(run, before)
+            self._refuse(["what the model or the loss computes"])
+        restore_outside_streams(saved["streams"])
+        self.streams_at_start |= dict.fromkeys(saved["streams"])
+        if left is not None or not has_diverged:
+            self.start = saved["start"]
+        self.at_best = schedule_of(run) if has_diverged else saved["at_best"]
+        run.stopping, run.history = (
+            EarlyStopping(**saved["stopping"]),
+            history_from(saved["history"]),
+        )
+        run.compiled.choose_path(run.history)
+
+    def _from_format_1(self, saved: State) -> State:
+        old = format_1.identity(self.run.options)
+        if self.run.options.optimizer not in _left:
+            self._refuse(
+                [key for key, now in old.items() if saved["identity"].get(key, now) != now]
+            )
+        identity = {key: value for key, value in saved["identity"].items() if key not in old}
+        return format_1.upgraded(saved, self.start) | {"identity": identity}
+
+    def _refuse(self, names: list[str]) -> None:
+        if names:
+            raise ValueError(
+                f"{self.path} is from another run, which differed in: {', '.join(names)}. "
+                "To start afresh, choose another file or delete this one."
+            )
