@@ -66,7 +66,7 @@ def compiled_fit(seed):
     X, y, model = data_and_model(seed)
     sgd = optim.SGD(model.parameters(), lr=0.1)
     options = {"batch_size": 8, "max_epochs": 5, "progress": False, "compile": True}
-    trainer = tg.Trainer(model, nn.CrossEntropyLoss(), sgd, **options)
+    trainer = tg.Trainer(model, nn.CrossEntropyLoss(), sgd, validation_split=0, **options)
     return lambda: (trainer.fit(X, y).train_loss, trainer.program)
 
 

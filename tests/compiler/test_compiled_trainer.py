@@ -135,11 +135,13 @@ def assert_random_runs_alike(seed, plain_steps, *widen):
 
 
 @pytest.mark.parametrize("seed", range(MODELS))
+@pytest.mark.filterwarnings("ignore:No epoch had a better")  # a random model need not learn
 def test_a_random_model_trains_alike_both_ways(seed, plain_steps):
     assert_random_runs_alike(seed, plain_steps)
 
 
 @pytest.mark.parametrize("seed", [seed for seed in range(MODELS + 1) if seed % 3 != 2])
+@pytest.mark.filterwarnings("ignore:No epoch had a better")  # a random model need not learn
 def test_a_random_model_trains_alike_on_two_threads(seed, plain_steps, split_runs):
     assert_random_runs_alike(seed, plain_steps, lambda width: 32 + width)
     assert split_runs

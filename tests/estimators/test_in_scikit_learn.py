@@ -76,9 +76,9 @@ def test_random_state_decides_the_fit_and_the_global_streams_are_left_alone():
     ours, numpys = tg.get_rng_state(), pickle.dumps(np.random.get_state())
     first = chances(1)
     assert chances(2) != first
-    assert chances(None) != chances(None)
     assert chances(np.random.RandomState(0)) == chances(np.random.RandomState(0))
     assert tg.equal(ours, tg.get_rng_state()) and numpys == pickle.dumps(np.random.get_state())
+    assert chances(None) != chances(None)  # these draw from NumPy's stream
     tg.manual_seed(99)
     assert chances(1) == first
 

@@ -22,5 +22,5 @@ def test_a_killed_run_resumes_to_the_bits_of_an_unbroken_one(tmp_path, seed):
             assert child.stdout.readline()
         time.sleep(chance.uniform(0, 0.01))
         child.kill()
-    assert tg.load(path)["history"]["train_loss"]
+    assert len(tg.load(path)["history"]["train_loss"])
     assert killed_run.train(path, kind) == killed_run.train(None, kind)

@@ -137,6 +137,22 @@ def test_a_loss_keeps_its_parameters_and_a_callback_its_changes():
     assert fit(5, "run") == fit(5, None)
 
 
+def test_a_callback_that_was_cut_short_is_called_again():
+    def fit(path, fail_after=None):
+        def halve(history):
+            assert path is None or len(tg.load(path)["history"]["train_loss"]) == history.epochs
+            if history.epochs == fail_after:
+                raise ZeroDivisionError
+            made.optimizer.param_groups[0]["lr"] /= 2
+
+        made = trainer(4, checkpoint=path, on_epoch_end=halve)
+        return vars(made.fit(X, Y, resume=path is not None))
+
+    with pytest.raises(ZeroDivisionError):
+        fit("run", 2)
+    assert fit("run") == fit(None)
+
+
 def test_a_rate_that_is_set_between_two_fits_is_applied():
     made = trainer(2, schedule=steps(0.5))
     made.fit(X, Y)

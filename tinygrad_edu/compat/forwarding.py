@@ -16,6 +16,7 @@ STAND_INS = os.path.join(os.path.dirname(__file__), "stand_ins")
 
 # (a released package, a room inside it): the modules that moved from the one into the other.
 _ROOMS = {
+    ("core", "messages"): "errors",
     ("core", "recording"): "grad_mode hooks",
     ("core", "values"): "devices dtypes generator promotion shapes",
     ("explain", "draw"): "drawing",

@@ -64,6 +64,7 @@ class Run:
         # Without validation, the best weights are only a way back from divergence.
         self.first_weights = copy_weights(trained_tensors(options))
         self.stopping = EarlyStopping(self.first_weights)
+        self.owes_a_call = False  # to `on_epoch_end`
         self.monitor, self.sign = options.monitored()
         self.troubles: dict[str, str | None] = {"explosion": None, "not finite": None}
         try:
@@ -83,7 +84,7 @@ class Run:
             self.history.start["val"], score = scores["loss"], self.sign * scores[self.monitor]
         self.stopping.record(None, score, self.options)
 
-    def go(self, save: Callable[[], None] | None) -> History:
+    def go(self, save: Callable[[], None]) -> History:
         """Train to the end. However that comes, the model is left with the weights to keep."""
         history = self.history
         if not all(map(math.isfinite, history.start.values())):
@@ -110,11 +111,13 @@ class Run:
             self._warn_if_nothing_was_learned()
         return history
 
-    def _all_epochs(self, save: Callable[[], None] | None) -> None:
+    def _all_epochs(self, save: Callable[[], None]) -> None:
         history = self.history
         sizes = f"{history.train_rows} training rows, {history.val_rows} validation"
         shown = {"desc": sizes, "unit": "epoch", "disable": not self.options.progress}
         with tqdm(total=self.options.max_epochs, initial=history.epochs, **shown) as bar:  # type: ignore[call-overload]
+            if self.owes_a_call:
+                self._call_back(save)
             while (reason := self._reason_to_stop()) is None:
                 self._epoch()
                 if self.options.progress:
@@ -124,19 +127,21 @@ class Run:
         self._check_growth(has_ended=True)
         history.stop_reason = f"{reason} {self._weights_kept()}"
 
-    def _call_back(self, save: Callable[[], None] | None) -> None:
-        """The checkpoint comes after the callback, so that it holds what that has changed."""
+    def _call_back(self, save: Callable[[], None]) -> None:
+        """A run that is cut short in the callback makes that call again when it is resumed."""
+        self.owes_a_call = self.options.on_epoch_end is not None
+        save()
+        if self.options.on_epoch_end is None:
+            return
         delivered, stop = held.delivered, None
         try:
-            if self.options.on_epoch_end is not None:
-                self.options.on_epoch_end(self.history)
+            self.options.on_epoch_end(self.history)
         except KeyboardInterrupt as interrupt:
-            if held.delivered != delivered:  # Ctrl-C cut it short, so the epoch is not whole
+            if held.delivered != delivered:  # it came from the keyboard, and not from the callback
                 raise
             stop = interrupt
-        if save is not None:
-            with held:
-                save()
+        self.owes_a_call = False
+        save()
         if stop is not None:
             raise stop
 

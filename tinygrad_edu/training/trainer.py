@@ -1,5 +1,6 @@
 """The Trainer, as its users see it."""
 
+import weakref
 from collections.abc import Callable
 from contextvars import copy_context
 from dataclasses import dataclass, field
@@ -7,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from tinygrad_edu import nn
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.base import Array
 from tinygrad_edu.core.observers import interrupts
@@ -29,6 +31,8 @@ from tinygrad_edu.training.resuming.checkpoints import Checkpoints, has_old_spli
 from tinygrad_edu.training.resuming.file import opened
 from tinygrad_edu.training.saving import load_model, save_model
 from tinygrad_edu.training.scoring import measure
+
+_trained: weakref.WeakSet[nn.Module] = weakref.WeakSet()  # by any Trainer, or loaded by one
 
 
 @dataclass(eq=False, repr=False)  # again, or an editor does not see the arguments
@@ -107,13 +111,13 @@ class Trainer(Options):
     def _fit(self, X: Any, y: Any, validation_data: Any, saved: dict[str, Any] | None) -> History:
         schema, train, held_out = self._prepare(X, y, validation_data, has_old_split(saved))
         generator = self._generator or Generator().manual_seed(self.seed)
-        run = Run(self, schema, train, held_out, generator, is_first=not self._is_trained)
+        run = Run(self, schema, train, held_out, generator, is_first=self.model not in _trained)
         checkpoints = None if self.checkpoint is None else Checkpoints(self.checkpoint, run, saved)
         self._keep(schema, is_trained=True)
         self._generator, self._own_checkpoint = generator, self.checkpoint
         self.history = run.history
         try:
-            return run.go(checkpoints.save if checkpoints else None)
+            return run.go(checkpoints.save if checkpoints else lambda: None)
         except DivergenceError:
             if checkpoints is not None:
                 checkpoints.go_back_to_the_best_epoch()
@@ -206,6 +210,8 @@ class Trainer(Options):
     def _keep(self, schema: Schema, is_trained: bool) -> None:
         if is_trained or any(task.classes is not None for task in by_key(schema.tasks).values()):
             self._schema, self._is_trained, self._decided_for = schema, is_trained, self.task
+        if is_trained:
+            _trained.add(self.model)
 
     def _current_schema(self) -> Schema | None:
         """`task` may be set after a fit, in answer to an error that asks for it."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from tinygrad_edu import optim, serialization
+from tinygrad_edu.core.observers.interrupts import held
 from tinygrad_edu.training.loop import Run
 from tinygrad_edu.training.resuming import format_1
 from tinygrad_edu.training.resuming.changes import Changes
@@ -42,7 +43,12 @@ class Checkpoints:
     # Saving
 
     def save(self) -> None:
+        with held:
+            self._save()
+
+    def _save(self) -> None:
         run, state = self.run, state_of(self.run)
+        state["owes_a_call"] = run.owes_a_call
         if run.stopping.best_epoch == run.history.epochs - 1:
             self.at_best = {key: state[key] for key in self.start}
         state["loss_check"] = loss_check(run, self.identity)
@@ -104,6 +110,7 @@ class Checkpoints:
             EarlyStopping(**saved["stopping"]),
             history_from(saved["history"]),
         )
+        run.owes_a_call = saved.get("owes_a_call", False)
         run.compiled.choose_path(run.history)
 
     def _from_format_1(self, saved: State) -> State:
