@@ -16,7 +16,8 @@ STAND_INS = os.path.join(os.path.dirname(__file__), "stand_ins")
 
 # (a released package, a room inside it): the modules that moved from the one into the other.
 _ROOMS = {
-    ("core", "messages"): "errors",
+    ("core", "messages"): "errors missing",
+    ("core", "observers"): "provenance",
     ("core", "recording"): "grad_mode hooks",
     ("core", "values"): "devices dtypes generator promotion shapes",
     ("explain", "draw"): "drawing",
@@ -35,7 +36,7 @@ _ROOMS = {
     ("operations", "making"): "conversion creation random_fills sampling tensor_types",
     ("operations", "pointwise"): "arithmetic comparison elementwise logic masking rounding special "
     "trigonometry",
-    ("operations", "support"): "results",
+    ("operations", "support"): "function_form results",
 }
 _HOMES = {
     "_C": "compat.stubs.internals",
@@ -54,6 +55,8 @@ _HOMES = {
     **dict.fromkeys(["torch_version", "version"], "compat.stubs.version"),
     "utils.hooks": "core.recording.hooks",
     **dict.fromkeys(["utils.tensorboard", "utils.tensorboard.writer"], "compat.tools.tensorboard"),
+    "mistakes.watching": "mistakes.listeners",
+    "primitives.decompositions": "primitives.linear_algebra",
     "nn.functional.dense": "nn.functional.matrices",
     "nn.modules.likelihood_losses": "nn.modules.loss_functions.likelihoods",
     "nn.modules.margin_losses": "nn.modules.loss_functions.margins",
