@@ -40,6 +40,6 @@ together = F.cross_entropy(huge, tg.tensor(2))
 print(f"for scores {huge.tolist()} the loss is {together} together, and {written_out} written out")
 
 # %% [markdown]
-# The steps cancel down to p − y, the predicted probabilities minus the true ones. Taken together the
-# two are quicker and never overflow, which is why a classifier ends at its raw scores.
+# The steps cancel down to p − y, the predicted probabilities minus the true ones. Taken together,
+# the two are quicker and never overflow, which is why a classifier ends at its raw scores.
 # Open softmax_cross_entropy.png for the graph, and softmax_cross_entropy.html to step through it.
