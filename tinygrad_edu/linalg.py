@@ -1,8 +1,6 @@
 """Linear algebra, as in ``torch.linalg``. Gradients flow through all of it."""
 
-from typing import TYPE_CHECKING
-
-from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.messages.missing import explain_missing_names
 from tinygrad_edu.operations.algebra.linear_algebra import (
     cholesky,
     det,
@@ -55,7 +53,4 @@ __all__ = [
 ]
 globals().update(function_forms(globals()))
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        raise no_such_name(__name__, name, __all__)
+explain_missing_names(__name__)

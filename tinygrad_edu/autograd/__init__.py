@@ -1,13 +1,11 @@
 """Differentiation as functions, and operations of your own."""
 
-from typing import TYPE_CHECKING
-
 from tinygrad_edu.autograd import functional
 from tinygrad_edu.autograd.anomaly import detect_anomaly, set_detect_anomaly
 from tinygrad_edu.autograd.checking import GradcheckError, gradcheck, gradgradcheck
 from tinygrad_edu.autograd.differentiation import Variable, backward, grad
 from tinygrad_edu.autograd.function import Function
-from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.messages.missing import explain_missing_names
 from tinygrad_edu.core.recording.grad_mode import (
     enable_grad,
     inference_mode,
@@ -32,7 +30,4 @@ __all__ = [
     "set_grad_enabled",
 ]
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        raise no_such_name(__name__, name, __all__)
+explain_missing_names(__name__)

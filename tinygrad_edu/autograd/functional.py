@@ -6,12 +6,12 @@ error, where it would give zeros. `vectorize` and the strategies only choose how
 """
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.autograd.differentiation import grad
 from tinygrad_edu.core.messages.errors import require_tensor
-from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.messages.missing import explain_missing_names
 from tinygrad_edu.core.recording.grad_mode import enable_grad
 from tinygrad_edu.operations.arranging.joining import stack
 from tinygrad_edu.operations.making.creation import ones_like, zeros_like
@@ -180,7 +180,4 @@ def _pull_back(
     ]
 
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        raise no_such_name(__name__, name, __all__)
+explain_missing_names(__name__)

@@ -3,11 +3,11 @@
 import os
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlparse
 
 from tinygrad_edu.compat.download import FAILURES, fetch
-from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.messages.missing import explain_missing_names
 from tinygrad_edu.serialization import load
 
 __all__ = ["download_url_to_file", "get_dir", "load_state_dict_from_url", "set_dir"]
@@ -72,7 +72,4 @@ def load_state_dict_from_url(
         raise
 
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        raise no_such_name("torch.hub", name, __all__)
+explain_missing_names(__name__)

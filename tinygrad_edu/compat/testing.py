@@ -1,12 +1,12 @@
 """Checking results in a test, as in ``torch.testing``."""
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 import tinygrad_edu as tg
-from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.messages.missing import explain_missing_names
 
 __all__ = ["assert_close"]
 
@@ -85,7 +85,4 @@ def _as_tensors(a: Any, b: Any, allow_subclasses: bool) -> tuple[tg.Tensor, tg.T
     raise TypeError(f"Cannot compare {type(a).__name__} with {type(b).__name__}. Convert one.")
 
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        raise no_such_name("torch.testing", name, __all__)
+explain_missing_names(__name__)

@@ -1,9 +1,8 @@
 """Probability distributions: draw samples, and differentiate their log-probabilities."""
 
 import sys
-from typing import TYPE_CHECKING
 
-from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.messages.missing import explain_missing_names
 from tinygrad_edu.distributions.bernoulli import Bernoulli
 from tinygrad_edu.distributions.categorical import Categorical
 from tinygrad_edu.distributions.continuous_bernoulli import ContinuousBernoulli
@@ -50,7 +49,4 @@ _FILES = """beta binomial dirichlet exponential gumbel laplace log_normal mixtur
 for _file in _FILES.split():
     sys.modules[f"{__name__}.{_file}"] = globals()[_file] = sys.modules[__name__]
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        raise no_such_name(__name__, name, __all__)
+explain_missing_names(__name__)

@@ -1,8 +1,6 @@
 """Layers and losses, to build models from."""
 
-from typing import TYPE_CHECKING
-
-from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.messages.missing import explain_missing_names
 from tinygrad_edu.nn import functional, init, parallel, utils
 from tinygrad_edu.nn.modules.activations import (
     CELU,
@@ -277,7 +275,4 @@ __all__ = [
     "utils",
 ]
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        raise no_such_name(__name__, name, __all__)
+explain_missing_names(__name__)

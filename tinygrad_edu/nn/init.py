@@ -4,12 +4,11 @@ Too small, and the signal dies out on its way through the layers. Too large, and
 """
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.messages.missing import explain_missing_names
 from tinygrad_edu.core.recording.grad_mode import no_grad
 from tinygrad_edu.core.values.generator import Generator
 from tinygrad_edu.operations.making import creation
@@ -222,7 +221,4 @@ constant, dirac, eye, normal, uniform = constant_, dirac_, eye_, normal_, unifor
 kaiming_normal, kaiming_uniform, orthogonal = kaiming_normal_, kaiming_uniform_, orthogonal_
 xavier_normal, xavier_uniform, sparse = xavier_normal_, xavier_uniform_, sparse_
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        raise no_such_name(__name__, name, __all__)
+explain_missing_names(__name__)

@@ -1,9 +1,9 @@
 """Code that spreads a model over GPUs runs here as it does on a machine with none."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.messages.missing import explain_missing_names
 from tinygrad_edu.core.values.devices import Device
 from tinygrad_edu.nn.modules.module import Module
 
@@ -28,7 +28,4 @@ class DataParallel(Module):
         return self.module(*inputs, **kwargs)
 
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        raise no_such_name(__name__, name, __all__)
+explain_missing_names(__name__)

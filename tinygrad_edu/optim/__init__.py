@@ -1,8 +1,6 @@
 """The rules that turn gradients into changes of the weights."""
 
-from typing import TYPE_CHECKING
-
-from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.messages.missing import explain_missing_names
 from tinygrad_edu.optim import lr_scheduler
 from tinygrad_edu.optim.adam import Adam, AdamW
 from tinygrad_edu.optim.adam_variants import Adamax, NAdam, RAdam
@@ -28,7 +26,4 @@ __all__ = [
     "lr_scheduler",
 ]
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        raise no_such_name(__name__, name, __all__)
+explain_missing_names(__name__)

@@ -1,7 +1,5 @@
 """What `torch.accelerator`, `torch.mps` and `torch.xpu` answer on a machine that has no GPU."""
 
-from typing import TYPE_CHECKING
-
 from tinygrad_edu.compat.stubs.cuda import (
     device_count,
     empty_cache,
@@ -9,7 +7,7 @@ from tinygrad_edu.compat.stubs.cuda import (
     manual_seed,
     synchronize,
 )
-from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.messages.missing import explain_missing_names
 
 __all__ = [
     "current_accelerator",
@@ -25,7 +23,4 @@ def current_accelerator(check_available: bool = False) -> None:
     """The kind of GPU here: there is none."""
 
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        raise no_such_name("torch.accelerator (or mps, or xpu)", name, __all__)
+explain_missing_names(__name__)

@@ -2,10 +2,10 @@
 
 import warnings
 from contextlib import ContextDecorator
-from typing import TYPE_CHECKING, Any, NoReturn, Self
+from typing import Any, NoReturn, Self
 
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core.messages.missing import no_such_name, why_left_out
+from tinygrad_edu.core.messages.missing import explain_missing_names, why_left_out
 from tinygrad_edu.core.values import devices, dtypes
 from tinygrad_edu.optim import Optimizer
 
@@ -141,7 +141,4 @@ class GradScaler:
         self._state.update(state_dict)
 
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        raise no_such_name("torch.amp", name, __all__)
+explain_missing_names(__name__)

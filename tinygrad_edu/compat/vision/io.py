@@ -4,7 +4,6 @@ import sys
 from enum import Enum
 from io import BytesIO
 from os import PathLike
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -12,7 +11,7 @@ from PIL import Image, ImageOps
 import tinygrad_edu as tg
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.compat.vision.transforms.conversion import pil_to_tensor
-from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.messages.missing import explain_missing_names
 
 __all__ = [
     "ImageReadMode",
@@ -81,7 +80,4 @@ __path__: list[str] = []
 image = sys.modules[f"{__name__}.image"] = sys.modules[__name__]
 
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        raise no_such_name("torchvision.io", name, __all__)
+explain_missing_names(__name__)

@@ -1,13 +1,13 @@
 """Laying images out in a grid, and writing them to a file."""
 
 import os
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
 import tinygrad_edu as tg
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.compat.vision.transforms.conversion import to_pil_image
 from tinygrad_edu.core.messages.errors import require_tensor
-from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.messages.missing import explain_missing_names
 
 __all__ = ["make_grid", "save_image"]
 
@@ -67,7 +67,4 @@ def save_image(
     to_pil_image(levels.byte()).save(fp, format)
 
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        raise no_such_name("torchvision.utils", name, __all__)
+explain_missing_names(__name__)

@@ -45,9 +45,22 @@ def refusing(name: str) -> Callable[..., NoReturn]:
     return refuse
 
 
+def explain_missing_names(module: str) -> None:
+    """Have a module answer a name that it lacks with `no_such_name`."""
+    namespace = vars(sys.modules[module])
+
+    def __getattr__(name: str) -> NoReturn:
+        raise no_such_name(module, name, namespace.get("__all__", ()))
+
+    namespace["__getattr__"] = __getattr__
+
+
 def no_such_name(owner: str, name: str, known: Iterable[str]) -> Exception:
     """The error for `owner.name`. If that looks like a typo, it has one of the `known` names."""
-    owner = owner.replace(".compat.stubs", "")
+    if name.startswith("__"):  # Python's own tools ask for these, and read no message
+        return AttributeError(f"{owner} has no attribute {name!r}.", name=None)
+    owner = owner.replace("tinygrad_edu.compat.vision", "torchvision")
+    owner = owner.replace(".compat.stubs", "").replace(".compat", "")
     meant = _meant(name, known)
     reason = why_left_out(f"{owner}.{name}") or (
         "If PyTorch has it, it is outside the part that tinygrad_edu covers."

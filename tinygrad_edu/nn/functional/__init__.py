@@ -1,8 +1,6 @@
 """The layers and losses as plain functions, usually imported as `F`."""
 
-from typing import TYPE_CHECKING
-
-from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.messages.missing import explain_missing_names
 from tinygrad_edu.nn.functional.activations import (
     celu,
     elu,
@@ -195,7 +193,4 @@ __all__ = [
     "upsample",
 ]
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        raise no_such_name(__name__, name, __all__)
+explain_missing_names(__name__)

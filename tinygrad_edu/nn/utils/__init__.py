@@ -1,8 +1,6 @@
 """Tools that work on a model's parameters and gradients."""
 
-from typing import TYPE_CHECKING
-
-from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.messages.missing import explain_missing_names
 from tinygrad_edu.nn.utils import rnn
 from tinygrad_edu.nn.utils.clipping import (
     clip_grad_norm,
@@ -22,7 +20,4 @@ __all__ = [
     "vector_to_parameters",
 ]
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        raise no_such_name(__name__, name, __all__)
+explain_missing_names(__name__)

@@ -1,11 +1,11 @@
 """Batches of sequences that differ in length: padded to one length, or packed with no padding."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.messages.errors import require_tensor
-from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.messages.missing import explain_missing_names
 from tinygrad_edu.core.observers.provenance import composite
 from tinygrad_edu.operations.arranging.joining import cat, stack
 from tinygrad_edu.operations.making.creation import arange, as_tensor, full
@@ -146,7 +146,4 @@ def unpack_sequence(packed_sequences: PackedSequence) -> list[Tensor]:
     return unpad_sequence(*pad_packed_sequence(packed_sequences))
 
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        raise no_such_name(__name__, name, __all__)
+explain_missing_names(__name__)

@@ -1,8 +1,6 @@
 """Schedules that change an optimizer's learning rate as training goes on."""
 
-from typing import TYPE_CHECKING
-
-from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.messages.missing import explain_missing_names
 from tinygrad_edu.optim.lr_scheduler.base import LRScheduler
 from tinygrad_edu.optim.lr_scheduler.combined import ChainedScheduler, SequentialLR
 from tinygrad_edu.optim.lr_scheduler.cosine import CosineAnnealingLR, CosineAnnealingWarmRestarts
@@ -39,7 +37,4 @@ __all__ = [
     "StepLR",
 ]
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        raise no_such_name(__name__, name, __all__)
+explain_missing_names(__name__)

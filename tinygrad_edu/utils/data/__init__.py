@@ -1,8 +1,6 @@
 """Data sets, and the loader that serves them in batches."""
 
-from typing import TYPE_CHECKING
-
-from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.messages.missing import explain_missing_names
 from tinygrad_edu.utils.data.collate import default_collate, default_convert
 from tinygrad_edu.utils.data.dataloader import DataLoader, get_worker_info
 from tinygrad_edu.utils.data.dataset import (
@@ -43,7 +41,4 @@ __all__ = [
     "random_split",
 ]
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        raise no_such_name(__name__, name, __all__)
+explain_missing_names(__name__)

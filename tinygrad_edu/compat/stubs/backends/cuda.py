@@ -1,9 +1,8 @@
 """The switches of matrix products on NVIDIA's GPUs."""
 
 from types import SimpleNamespace
-from typing import TYPE_CHECKING
 
-from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.messages.missing import explain_missing_names
 
 __all__ = ["is_built", "matmul"]
 
@@ -15,7 +14,4 @@ def is_built() -> bool:
     return False
 
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        raise no_such_name(__name__, name, __all__)
+explain_missing_names(__name__)

@@ -1,8 +1,6 @@
 """The switches of NVIDIA's library of layers. Our results repeat whatever they are set to."""
 
-from typing import TYPE_CHECKING
-
-from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.messages.missing import explain_missing_names
 
 __all__ = ["allow_tf32", "benchmark", "deterministic", "enabled", "is_available", "version"]
 
@@ -21,7 +19,4 @@ def version() -> None:
     """The version of cuDNN: there is none."""
 
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        raise no_such_name(__name__, name, __all__)
+explain_missing_names(__name__)

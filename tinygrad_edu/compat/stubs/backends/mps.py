@@ -1,8 +1,6 @@
 """Apple's GPU, which we never use."""
 
-from typing import TYPE_CHECKING
-
-from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.messages.missing import explain_missing_names
 
 __all__ = ["is_available", "is_built"]
 
@@ -14,7 +12,4 @@ def is_available() -> bool:
 
 is_built = is_available
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        raise no_such_name(__name__, name, __all__)
+explain_missing_names(__name__)

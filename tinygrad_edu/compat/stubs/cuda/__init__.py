@@ -5,10 +5,10 @@ device(type='cpu')
 """
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 from tinygrad_edu.compat.stubs.cuda import amp
-from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.messages.missing import explain_missing_names
 from tinygrad_edu.core.values.devices import Device, require_cpu
 from tinygrad_edu.operations.making.tensor_types import TensorType
 
@@ -146,7 +146,4 @@ manual_seed_all = manual_seed
 max_memory_allocated = memory_reserved = max_memory_reserved = memory_allocated
 get_device_name = get_device_properties = get_device_capability = synchronize
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        raise no_such_name(__name__, name, __all__)
+explain_missing_names(__name__)

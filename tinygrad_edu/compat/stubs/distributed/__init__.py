@@ -1,8 +1,6 @@
 """What `torch.distributed` answers in a PyTorch that was built for one process only."""
 
-from typing import TYPE_CHECKING
-
-from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.messages.missing import explain_missing_names
 
 __all__ = ["is_available", "is_initialized"]
 
@@ -14,7 +12,4 @@ def is_available() -> bool:
 
 is_initialized = is_available
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        raise no_such_name(__name__, name, __all__)
+explain_missing_names(__name__)

@@ -1,9 +1,9 @@
 """What other packages ask of `torch.jit`. Nothing here is ever compiled to TorchScript."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from tinygrad_edu.core.messages.missing import no_such_name, refusing
+from tinygrad_edu.core.messages.missing import explain_missing_names, refusing
 from tinygrad_edu.nn import Module
 
 __all__ = ["ScriptModule", "export", "ignore", "is_scripting", "is_tracing", "unused"]
@@ -33,7 +33,4 @@ def ignore(drop: Callable[..., Any] | bool = False, **kwargs: Any) -> Callable[.
 is_tracing = is_scripting
 export = unused
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        raise no_such_name(__name__, name, __all__)
+explain_missing_names(__name__)

@@ -54,7 +54,7 @@ from tinygrad_edu.compat.vision.models.vision_transformer import (
     vit_b_16,
 )
 from tinygrad_edu.compat.vision.models.weights import MODELS, Weights, WeightsEnum
-from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.messages.missing import explain_missing_names
 
 __all__ = [
     *("AlexNet", "EfficientNet", "ResNet", "VGG", "VisionTransformer", "Weights", "WeightsEnum"),
@@ -97,7 +97,4 @@ def get_weight(name: str) -> WeightsEnum:
     return get_model_weights(model)[member]
 
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        raise no_such_name("torchvision.models", name, __all__)
+explain_missing_names(__name__)

@@ -1,7 +1,6 @@
 """Steps that prepare or vary an image, for a data set's `transform`."""
 
 import sys
-from typing import TYPE_CHECKING
 
 from tinygrad_edu.compat.vision.transforms import functional
 from tinygrad_edu.compat.vision.transforms.augmentation import (
@@ -39,7 +38,7 @@ from tinygrad_edu.compat.vision.transforms.random_effects import (
     RandomErasing,
     RandomPerspective,
 )
-from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.messages.missing import explain_missing_names
 
 __all__ = [
     "CenterCrop",
@@ -77,7 +76,4 @@ from tinygrad_edu.compat.vision.transforms import v2 as v2  # last, as it builds
 # Scripts also name torchvision's inner file, as in `from torchvision.transforms import transforms`.
 transforms = sys.modules[f"{__name__}.transforms"] = sys.modules[__name__]
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        raise no_such_name("torchvision.transforms", name, __all__)
+explain_missing_names(__name__)

@@ -1,7 +1,5 @@
 """The transforms as functions. Each takes a Pillow image or a tensor of shape (..., C, H, W)."""
 
-from typing import TYPE_CHECKING
-
 from tinygrad_edu.compat.vision.transforms.colour import (
     adjust_brightness,
     adjust_contrast,
@@ -36,7 +34,7 @@ from tinygrad_edu.compat.vision.transforms.geometry import (
     vflip,
 )
 from tinygrad_edu.compat.vision.transforms.warping import affine, perspective, rotate
-from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.messages.missing import explain_missing_names
 
 __all__ = [
     "InterpolationMode",
@@ -69,7 +67,4 @@ __all__ = [
     "vflip",
 ]
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        raise no_such_name("torchvision.transforms.functional", name, __all__)
+explain_missing_names(__name__)

@@ -4,7 +4,7 @@ Most classes are those of `transforms`. A few draw their random numbers in anoth
 """
 
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import tinygrad_edu as tg
 from tinygrad_edu._tensor import Tensor
@@ -14,7 +14,7 @@ from tinygrad_edu.compat.vision.transforms import functional
 from tinygrad_edu.compat.vision.transforms.fixed import Transform
 from tinygrad_edu.compat.vision.transforms.mixing import CutMix, MixUp
 from tinygrad_edu.compat.vision.transforms.policies import Policy
-from tinygrad_edu.core.messages.missing import no_such_name
+from tinygrad_edu.core.messages.missing import explain_missing_names
 from tinygrad_edu.nn import Identity
 
 __all__ = ["CutMix", "Identity", "MixUp", "ToDtype", "ToImage", "ToPureTensor"]
@@ -72,7 +72,4 @@ class RandomChoice(v1.RandomChoice):  # type: ignore[no-redef]
         return self.transforms[int(weights.multinomial(1))](*inputs)
 
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        raise no_such_name("torchvision.transforms.v2", name, __all__)
+explain_missing_names(__name__)
