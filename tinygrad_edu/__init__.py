@@ -4,7 +4,7 @@ import typing as _typing
 from importlib import import_module as _import_module
 from math import e, inf, nan, pi
 
-from tinygrad_edu import autograd, linalg, nn, optim, random, utils
+from tinygrad_edu import autograd, linalg, nn, optim, random
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.compat.forwarding import forward_imports as _forward_imports
 from tinygrad_edu.compat.stubs.settings import (
@@ -819,6 +819,7 @@ _LAZY_MODULES = [
     "testing",
     "torch_version",
     "training",
+    "utils",
     "version",
     "xpu",
 ]
@@ -831,6 +832,7 @@ if _typing.TYPE_CHECKING:
     from tinygrad_edu import metrics as metrics
     from tinygrad_edu import models as models
     from tinygrad_edu import training as training
+    from tinygrad_edu import utils as utils
     from tinygrad_edu.compat import hub as hub
     from tinygrad_edu.compat import testing as testing
     from tinygrad_edu.compat.alias import alias_torch as alias_torch

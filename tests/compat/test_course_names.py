@@ -18,6 +18,7 @@ import sys, tinygrad_edu as tg
 late = ("distributions", "vision", "amp", "testing", "special", "accelerator", "removed")
 assert not [name for name in sys.modules if name.startswith("tinygrad_edu.") and
             name.endswith(late) and ".operations." not in name and ".primitives." not in name]
+assert not {"difflib", "tinygrad_edu.utils"} & set(sys.modules)
 tg.alias_torch()
 import torch.testing, torch.mps, torchvision.transforms.v2.functional
 from torch.cuda.amp import GradScaler

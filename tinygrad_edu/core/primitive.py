@@ -43,7 +43,7 @@ class Primitive:
         self.forward, self.name, self.notation = forward, name or forward.__name__, notation
         self.promote, self.elementwise, self.view = promote, elementwise, view
         self.fused, self.keeps = fused, keeps
-        self.inputs = list(inspect.signature(forward).parameters)
+        self.inputs = _parameter_names(forward)
         self.variadic = bool(forward.__code__.co_flags & inspect.CO_VARARGS)
         self.rules: dict[int, Rule] = {}
         self.explain_failure: Callable[..., str | None] | None = None
@@ -89,7 +89,7 @@ class Rule:
 
     def __init__(self, primitive: Primitive, function: Function, formula: str) -> None:
         self.function, self.formula = function, formula
-        wanted = list(inspect.signature(function).parameters)[1:]
+        wanted = _parameter_names(function)[1:]
         # A node lays its values out as [*inputs, kept intermediate, out].
         slots: dict[str | None, Any] = {name: i for i, name in enumerate(primitive.inputs)}
         if primitive.variadic:
@@ -127,3 +127,9 @@ class Rule:
 def primitive(**traits: Any) -> Callable[[Function], Primitive]:
     """Turn a function on arrays into a `Primitive`, which describes the `traits`."""
     return lambda forward: Primitive(forward, **traits)
+
+
+def _parameter_names(function: Function) -> list[str]:
+    """Read from the code, as `inspect.signature` would slow the import down."""
+    code = inspect.getargs(function.__code__)
+    return [*code.args, code.varargs] if code.varargs else code.args

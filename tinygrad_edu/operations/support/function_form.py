@@ -20,18 +20,16 @@ def function_forms(namespace: dict[str, Any]) -> dict[str, _Function]:
     return {
         name: _function_form(namespace[name], namespace["__name__"], name)
         for name in namespace["__all__"]
-        if inspect.isfunction(namespace[name])
+        if inspect.isfunction(namespace.get(name))
         and namespace[name].__module__.startswith("tinygrad_edu.operations.")
     }
 
 
 def _function_form(operation: _Function, module: str, name: str) -> _Function:
-    takes_tensor = next(iter(operation.__annotations__.values())) is Tensor
-
     @functools.wraps(operation)
     def function(*args: Any, out: Tensor | None = None, **kwargs: Any) -> Any:
         # An array has methods of the same names, which would do other things without complaint.
-        if takes_tensor and not (args and isinstance(args[0], TensorBase)):
+        if not (args and isinstance(args[0], TensorBase)) and _takes_tensor(operation):
             _require_tensors(operation, name, args, kwargs)
         try:
             if out is None:
@@ -43,6 +41,11 @@ def _function_form(operation: _Function, module: str, name: str) -> _Function:
 
     function.__module__, function.__name__, function.__qualname__ = module, name, name  # for pickle
     return function
+
+
+@functools.cache
+def _takes_tensor(operation: _Function) -> bool:
+    return next(iter(operation.__annotations__.values())) is Tensor
 
 
 def _require_tensors(operation: _Function, name: str, args: Any, kwargs: Any) -> None:
