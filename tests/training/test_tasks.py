@@ -218,6 +218,12 @@ class NumPySampler:
         return iter(np.random.default_rng(0).permutation(150).tolist())
 
 
+class MixesBatches(DataLoader):
+    def __iter__(self):
+        batches = list(super().__iter__())
+        return (batches[number] for number in np.random.permutation(len(batches)))
+
+
 ROWS = TensorDataset(tg.tensor(X))
 
 
@@ -228,6 +234,8 @@ ROWS = TensorDataset(tg.tensor(X))
         DataLoader(ROWS, 32, sampler=NumPySampler()),
         DataLoader(TensorDataset(tg.tensor(X[:2])), 2, shuffle=True),
         DataLoader(Stream(), 32),
+        MixesBatches(ROWS, 8),
+        DataLoader(list(X), 32, collate_fn=lambda rows: tg.tensor(np.array(sorted(rows, key=sum)))),
         DataLoader(list(X), 32, collate_fn=lambda rows: tg.tensor(np.random.permutation(rows))),
     ],
 )
@@ -360,3 +368,116 @@ def test_sequences_of_different_lengths_show_all_their_classes():
     fitted.max_epochs = 40
     fitted.fit(batches)
     assert fitted.predict([[0, 1, 2, 0]]).tolist() == [[20, 30, 40, 20]]
+
+
+def test_a_loader_with_its_own_way_to_serve_is_not_split():
+    with pytest.raises(ValueError, match="cannot split"):
+        classifier().fit(MixesBatches(TensorDataset(tg.tensor(X), tg.tensor(Y)), 8))
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        lambda out, y: (out - y).square().mean(),
+        lambda out, y: (out.squeeze(1) - y).square().mean(),
+        lambda out, y: (out - y.unsqueeze(1)).square().mean(),
+        lambda out, y: F.mse_loss(out, y),
+        lambda out, y: F.mse_loss(out[:, 0], y),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_flat_targets_never_broadcast_in_a_loss_of_ones_own(loss):
+    made = trainer(nn.Linear(4, 1), loss, max_epochs=20)
+    made.fit(X, X[:, 0])
+    assert tg.metrics.r2(X[:, 0], made.predict(X)) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("last", "loss", "is_a_logit"),
+    [
+        (nn.Identity(), lambda z, y: F.binary_cross_entropy_with_logits(z[:, 0], y), True),
+        (nn.Identity(), lambda z, y: (1 - z * (2 * y - 1)).relu().mean(), True),
+        (nn.Hardsigmoid(), lambda p, y: F.binary_cross_entropy(p, y), False),
+        (nn.Hardsigmoid(), lambda p, y: -(tg.where(y > 0, p, 1 - p) + 1e-6).log().mean(), False),
+        (nn.Identity(), lambda p, y: (p - y).square().mean(), False),
+        (nn.Identity(), nn.MSELoss(), False),
+    ],
+)
+def test_a_single_output_is_a_logit_only_if_the_loss_takes_one(last, loss, is_a_logit):
+    tg.manual_seed(0)
+    made = trainer(nn.Sequential(nn.Linear(4, 1), last), loss, task="classification")
+    made.fit(X, Y > 0)
+    out = made.model(tg.tensor(X)).detach()[:, 0]
+    expected = out.sigmoid() if is_a_logit else out.clamp(0, 1)
+    assert made.predict_proba(X)[:, 1] == pytest.approx(expected.numpy())
+    assert (made.predict(X) == (Y > 0)).mean() > 0.95
+
+
+@pytest.mark.parametrize("width", [1, 3, 8])
+def test_an_output_that_the_loss_ignores_is_not_the_prediction(width):
+    class ShowsItsFeatures(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.side, self.head = nn.Linear(4, width), nn.Linear(4, 3)
+
+        def forward(self, x):
+            return self.side(x), self.head(x)
+
+    made = trainer(ShowsItsFeatures(), lambda out, y: F.cross_entropy(out[1], y))
+    made.fit(X, Y)
+    assert (made.predict(X)[1] == Y).mean() > 0.75
+
+
+@pytest.mark.parametrize("labels", [NAMES, Y + 1])
+def test_a_new_trainer_keeps_the_labels_and_columns_of_its_model(labels):
+    frame, first = pd.DataFrame(X, columns=list("abcd")), classifier()
+    first.fit(frame, labels)
+    expected, mixed = first.predict(frame), frame[list("dcba")]
+    assert (trainer(first.model, nn.CrossEntropyLoss()).predict(mixed) == expected).all()
+    second = trainer(first.model, nn.CrossEntropyLoss())
+    assert second.fit(mixed[50:], labels[50:]).start["train"] < 0.5
+    assert second.classes.tolist() == first.classes.tolist()
+    third = trainer(first.model, nn.CrossEntropyLoss(), max_epochs=1)
+    third.fit(frame, Y + 7)
+    assert third.classes.tolist() == [7, 8, 9]
+
+
+def test_a_loss_of_another_kind_reads_the_outputs_afresh():
+    made = trainer(nn.Linear(4, 1), nn.MSELoss())
+    made.fit(X, 1 * (Y > 0))
+    made.loss = nn.BCEWithLogitsLoss()
+    made.fit(X, 1 * (Y > 0))
+    assert (made.predict(X) == (Y > 0)).mean() > 0.95
+
+
+def test_several_tables_in_a_list_are_told_to_be_a_tuple():
+    with pytest.raises(ValueError, match=r"X has 2 rows, .* in a tuple"):
+        classifier().fit([X[:, :2], X[:, 2:]], Y)
+
+
+def test_a_loader_without_targets_fills_an_optional_input():
+    class Optional(nn.Linear):
+        def forward(self, x, more=None):
+            return super().forward(x + more)
+
+    made = trainer(Optional(4, 3), nn.CrossEntropyLoss())
+    made.fit((X, X), Y)
+    loader = DataLoader(TensorDataset(tg.tensor(X), tg.tensor(X)), 32)
+    assert (made.predict(loader) == made.predict((X, X))).all()
+
+
+@pytest.mark.parametrize("metric", [metrics.brier_score_loss, metrics.average_precision_score])
+def test_a_metric_for_two_classes_takes_text_labels(metric):
+    made, labels = classifier(n_out=2, metrics={"m": metric}), np.where(Y > 1, "yes", "no")
+    made.fit(X, labels)
+    expected = metric(Y > 1, made.predict_proba(X)[:, 1])
+    assert made.evaluate(X, labels)["m"] == pytest.approx(expected)
+
+
+def test_a_blank_date_is_found_in_a_category_and_a_list():
+    from tinygrad_edu.sklearn import Regressor
+
+    days = pd.Series(pd.to_timedelta([1, None, 3], "D"))
+    for table in days.astype("category").to_frame(), [[day] for day in days.to_numpy()]:
+        with pytest.raises(ValueError, match=r"blank date \(NaT\) at row 1"):
+            Regressor().fit(table, [1.0, 2, 3])

@@ -95,11 +95,15 @@ class NetworkEstimator(BaseEstimator):  # type: ignore[misc]
         tables.refuse_blank_dates(X, "X")
         tables.refuse_blank_dates(y, "y")
         try:
-            return validate_data(self, X, y, dtype=np.float64, **checks)
+            found = validate_data(self, X, y, dtype=np.float64, **checks)
         except ValueError:
             if hasattr(X, "iloc") and X.ndim == 2:  # this names the column at fault, and the cure
                 tables.as_numbers(X, "X", np.dtype(np.float64))
             raise
+        numbers = found[0] if isinstance(found, tuple) else found
+        if numbers.min() == -(2.0**63):  # what a blank date in a list or a category has become
+            tables.refuse_blank_dates(numbers.astype(np.int64).view("datetime64[s]"), "X")
+        return found
 
     def _train(self, X: Array, y: Array, n_out: int, loss: nn.Module, has_classes: bool) -> None:
         weights_seed, split_seed, trainer_seed = self._seeds()

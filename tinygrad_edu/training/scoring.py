@@ -75,7 +75,8 @@ def _score_probabilities(metric: Metric, truth: Array, chances: Array, classes: 
     score: Any = metric
     if len(classes) == 2:  # the probability of `pos_label`, or else of the second class
         chances = chances[:, 0 if options.get("pos_label") == classes[0] else 1]
-        if options.get("pos_label", ...) is None and not is_present.all():
+        is_open = "pos_label" in options.keys() - getattr(metric, "keywords", {})
+        if is_open and options["pos_label"] not in classes.tolist():
             score = functools.partial(score, pos_label=classes[1])
     elif "average" in options and options.get("multi_class") != "ovo" and not is_present.all():
         # A mean of each class against the rest. A class with no row has no score.

@@ -17,7 +17,8 @@ from tinygrad_edu.datasets.preparing import split_rows
 from tinygrad_edu.serialization import File
 from tinygrad_edu.training.data import split
 from tinygrad_edu.training.data.batches import Examples
-from tinygrad_edu.training.data.deciding import decide, task_for
+from tinygrad_edu.training.data.deciding import decide, inherit, task_for
+from tinygrad_edu.training.data.losses import kind_of
 from tinygrad_edu.training.data.parts import by_key, each
 from tinygrad_edu.training.data.reading import Data, is_loader, read, read_inputs, read_validation
 from tinygrad_edu.training.data.schema import Schema
@@ -32,7 +33,8 @@ from tinygrad_edu.training.resuming.file import opened
 from tinygrad_edu.training.saving import load_model, save_model
 from tinygrad_edu.training.scoring import measure
 
-_trained: weakref.WeakSet[nn.Module] = weakref.WeakSet()  # by any Trainer, or loaded by one
+# Each model that any Trainer has fitted or loaded, so that its labels stay with it.
+_trained: weakref.WeakKeyDictionary[nn.Module, Schema] = weakref.WeakKeyDictionary()
 
 
 @dataclass(eq=False, repr=False)  # again, or an editor does not see the arguments
@@ -140,10 +142,16 @@ class Trainer(Options):
             data.loader = X
         else:
             data = read(self.model, X, y)
-        schema = self._schema if self._is_trained and self.task == self._decided_for else None
-        schema = schema or self._decide(data, validation)
+        schema = self._schema_of_the_last_fit() or self._decide(data, validation)
         rule = format_1.split_rows if has_old_split else split_rows
         return schema, *split.training_and_validation(self, schema, data, validation, rule)
+
+    def _schema_of_the_last_fit(self) -> Schema | None:
+        """It holds until the task changes, or the loss becomes one of another kind."""
+        if self._schema is None or not self._is_trained or self.task != self._decided_for:
+            return None
+        kind, tasks = kind_of(self.loss), by_key(self._schema.tasks).values()
+        return self._schema if kind is None or all(task.suits(kind) for task in tasks) else None
 
     def predict(self, X: Any) -> Array:
         """Class labels, as `fit` was given them, or values for regression."""
@@ -205,13 +213,16 @@ class Trainer(Options):
 
     def _decide(self, data: Data, validation: Data | None = None) -> Schema:
         with using_generator(Generator().manual_seed(self.seed)):
-            return decide(self.model, self.loss, self.task, data, validation)
+            schema = decide(self.model, self.loss, self.task, data, validation)
+        if self.model in _trained:
+            inherit(schema, _trained[self.model], data, validation)
+        return schema
 
     def _keep(self, schema: Schema, is_trained: bool) -> None:
         if is_trained or any(task.classes is not None for task in by_key(schema.tasks).values()):
             self._schema, self._is_trained, self._decided_for = schema, is_trained, self.task
         if is_trained:
-            _trained.add(self.model)
+            _trained[self.model] = schema
 
     def _current_schema(self) -> Schema | None:
         """`task` may be set after a fit, in answer to an error that asks for it."""

@@ -54,16 +54,16 @@ def possible_tasks(loss: Loss, found: Evidence) -> list[Task]:
     if kind == "classes" and found.asked == "regression":
         raise ValueError('task="regression" does not go with a loss for class labels.')
     if kind in ("logit", "probability"):
-        return [_two_classes(found, from_logits=kind == "logit")]
+        return _in_either_shape(found, _two_classes(found, from_logits=kind == "logit"))
     if kind == "classes" and is_built_in(loss):
         return [_many_classes(found, 1, ignored)]
     if kind == "values" and found.asked != "classification":
-        return [_values(found, is_strict=is_built_in(loss))]
+        return _in_either_shape(found, _values(found, is_strict=is_built_in(loss)))
     if found.asked == "regression":
         return _as_given(found, is_certain=True)
     is_text = found.labels is not None and found.labels.dtype.kind not in "biuf"
     if found.asked == "classification" or kind == "classes" or is_text:
-        return [_own_classes(found, ignored, is_built_in(loss))]
+        return _in_either_shape(found, _own_classes(found, ignored, is_built_in(loss)))
     if found.labels is None:
         return [replace(_values(found), is_certain=False)]
     if has_fractions(found.labels) or (found.is_one_for_each and len(np.unique(found.labels)) > 2):
@@ -85,9 +85,15 @@ def _values(found: Evidence, is_strict: bool = False) -> Task:
 
 def _as_given(found: Evidence, is_certain: bool) -> list[Task]:
     """Whole numbers go to the loss as floats if it takes those, and otherwise as integers."""
-    floats = replace(_values(found), is_certain=is_certain)
+    floats = _in_either_shape(found, replace(_values(found), is_certain=is_certain))
     is_whole = found.labels is not None and not has_fractions(found.labels)
-    return [floats, replace(floats, dtype="int64")] if is_whole else [floats]
+    return floats + [replace(task, dtype="int64") for task in floats if is_whole]
+
+
+def _in_either_shape(found: Evidence, task: Task) -> list[Task]:
+    """Beside outputs [n, 1], a loss may be written for targets [n, 1], or for the [n] of y."""
+    is_reshaped = task.target_shape not in (None, found.target_shape) and found.is_one_for_each
+    return [task, replace(task, target_shape=found.target_shape)] if is_reshaped else [task]
 
 
 def _own_classes(found: Evidence, ignored: int | None, takes_columns: bool) -> Task:
@@ -100,7 +106,7 @@ def _own_classes(found: Evidence, ignored: int | None, takes_columns: bool) -> T
     has_columns = found.is_one_for_each and found.y is not None and bool(found.output_shape)
     is_one_hot = has_columns and found.output_shape[-1] > 1 and _sums_to_one(found.y)
     if found.is_one_for_each and not is_one_hot:
-        return _two_classes(found, from_logits=not found.is_squashed)
+        return _two_classes(found, from_logits=not (found.is_squashed or takes_columns))
     if takes_columns and not is_one_hot:
         raise ValueError(
             "This loss needs one target for each output. For class labels with an output for each "

@@ -21,12 +21,11 @@ from tinygrad_edu.training.data.losses import Loss, is_built_in, kind_of
 from tinygrad_edu.training.data.parts import Parts, by_key, call, each, first, named, outputs_of
 from tinygrad_edu.training.data.reading import Data, all_labels
 from tinygrad_edu.training.data.schema import Schema, as_arguments
-from tinygrad_edu.training.data.tasks import ASK_FOR_THE_TASK, ManyClasses, Task
-from tinygrad_edu.training.data.trials import Trial, noting_sigmoids
+from tinygrad_edu.training.data.tasks import ASK_FOR_THE_TASK, Task
+from tinygrad_edu.training.data.trials import Trial, noting
 from tinygrad_edu.training.modes import evaluating
 
 _MOST_TRIES = 64
-_REFUSALS = (RuntimeError, IndexError, TypeError, ValueError)
 
 
 def decide(
@@ -34,31 +33,53 @@ def decide(
 ) -> Schema:
     """`task` is the Trainer's option. A class that only the validation set has counts too."""
     features, rows, output, squashed = try_model(model, data)
-    with no_grad(), events.muted():
-        outputs = by_key(outputs_of(output))
-        if None not in outputs and is_built_in(loss):
-            raise TypeError(
-                f"The model returns {len(outputs)} outputs, and this loss takes one. Pass a "
-                "function of (outputs, target) that says how they make one loss."
-            )
-        evidence = {}
+    outputs = by_key(outputs_of(output))
+    if None not in outputs and is_built_in(loss):
+        raise TypeError(
+            f"The model returns {len(outputs)} outputs, and this loss takes one. Pass a "
+            "function of (outputs, target) that says how they make one loss."
+        )
+
+    def schema_among(outputs: dict[Any, Any]) -> Schema:
+        keys, options = [], []
         for key, y in by_key(data.targets).items():
             labels = None if y is None else _labels_of(key, data, validation)
-            output_key = _output_for(key, y, labels, outputs, rows)
-            tensor = outputs[output_key]
-            asked = task_for(task, key)
+            keys.append(_output_for(key, y, labels, outputs, rows))
+            tensor, asked = outputs[keys[-1]], task_for(task, key)
             is_squashed = tensor._version in squashed
             found = Evidence(tensor._array, is_squashed, y, labels, data.is_ragged, asked)
-            evidence[key] = output_key, found
-        output_keys = _shaped_like(data.targets, [key for key, _ in evidence.values()])
-        options = [possible_tasks(loss, found) for _, found in evidence.values()]
+            options.append(possible_tasks(loss, found))
         schemas = [
-            Schema(features, _shaped_like(data.targets, tasks), output_keys)
+            Schema(features, _shaped_like(data.targets, tasks), _shaped_like(data.targets, keys))
             for tasks in islice(product(*options), _MOST_TRIES)
         ]
         if is_built_in(loss) or data.targets is None:
-            return _checked(schemas[0], data)
-        return _checked(_try_loss(loss, schemas, data, rows, output), data)
+            return schemas[0]
+        schema, targets = _try_loss(loss, schemas, data, rows, output)
+        trials = each(partial(Trial, partial(loss, output, targets)), schema.scored(output))
+        others = {k: v for k, v in outputs.items() if k not in keys and _has_rows(v, rows)}
+        if others and isinstance(trials, Trial) and trials.is_ignored():
+            return schema_among(others)
+        each(Trial.complete, trials, schema.tasks, targets)
+        return schema
+
+    with no_grad(), events.muted(), np.errstate(all="ignore"):
+        return _checked(schema_among(outputs), data)
+
+
+def inherit(schema: Schema, earlier: Schema, data: Data, validation: Data | None) -> None:
+    """Keep the labels and the order of columns that a model has learned, where they fit."""
+    for key, task in by_key(schema.tasks).items():
+        old = by_key(earlier.tasks).get(key)
+        if old is None or old.classes is None or old.output_shape != task.output_shape:
+            continue
+        labels = [] if data.targets is None else _labels_of(key, data, validation).tolist()
+        if task.classes is not None and set(labels) < set(old.classes.tolist()):
+            task.classes = old.classes
+    for key, how in by_key(schema.features).items():
+        names = getattr(by_key(earlier.features).get(key), "names", None)
+        if names and how.names and set(names) == set(how.names):
+            how.names = names
 
 
 def _shaped_like(parts: Parts, values: Any) -> Parts:
@@ -96,7 +117,7 @@ def try_model(model: nn.Module, data: Data) -> tuple[Parts, int, Any, list[Versi
         is_whole = data.loader is not None and len(given) > 1
         sample = as_arguments(inputs, slice(None if is_whole else 2))
         try:
-            with evaluating(model), events.muted(), noting_sigmoids() as squashed:
+            with evaluating(model), events.muted(), noting() as notes:
                 output = call(model, sample)
         except (RuntimeError, IndexError, TypeError) as problem:
             problem.add_note(_describe(features, inputs))
@@ -105,7 +126,7 @@ def try_model(model: nn.Module, data: Data) -> tuple[Parts, int, Any, list[Versi
         for how, array in zip(choice, by_key(inputs).values(), strict=True):
             if np.ndim(array) == 2 and array.dtype.kind == "f" and not is_whole:
                 how.columns = array.shape[1]
-        return features, len(first(sample)), output, squashed
+        return features, len(first(sample)), output, notes.sigmoids
     raise problems[0]
 
 
@@ -140,6 +161,10 @@ def _describe(features: Parts, inputs: Parts) -> str:
     return f"The model was tried on the first rows of {', and of '.join(described)}."
 
 
+def _has_rows(output: Any, rows: int) -> bool:
+    return isinstance(output, Tensor) and (output.shape[:1] or (1,)) == (rows,)
+
+
 def _output_for(key: Any, y: Any, labels: Array | None, outputs: dict[Any, Any], rows: int) -> Any:
     """The key of the output that predicts a target. A lone target takes the first that fits it."""
     if key is not None and key not in outputs:
@@ -151,9 +176,7 @@ def _output_for(key: Any, y: Any, labels: Array | None, outputs: dict[Any, Any],
     if not tensors:
         found = type(first(outputs) if key is None else outputs[key])
         raise TypeError(f"The Trainer needs a model that returns tensors, not {found}.")
-    by_row = {
-        k: v.shape for k, v in tensors.items() if v.shape[:1] == (rows,) or (rows, v.ndim) == (1, 0)
-    }
+    by_row = {k: v.shape for k, v in tensors.items() if _has_rows(v, rows)}
     if not by_row:
         raise ValueError(
             f"For {rows} rows the model gave an output of shape {list(first(tensors).shape)}. The "
@@ -169,21 +192,26 @@ def _output_for(key: Any, y: Any, labels: Array | None, outputs: dict[Any, Any],
 # The loss
 
 
-def _try_loss(loss: Loss, schemas: list[Schema], data: Data, rows: int, output: Any) -> Schema:
-    """The first reading of the targets that a loss of the user's own takes."""
-    problems = []
+def _try_loss(
+    loss: Loss, schemas: list[Schema], data: Data, rows: int, output: Any
+) -> tuple[Schema, Parts]:
+    """The first reading of the targets that a loss of the user's own takes, and those of some rows.
+
+    If it takes them in two shapes, one of them broadcasts, which is more work.
+    """
+    problems, taken, dtypes = [], [], None
     for schema in schemas:
         try:
             targets = each(lambda y: wrap(y[:rows].copy()), schema.encode_targets(data.targets))
-            loss(output, targets)
-        except _REFUSALS as problem:
+            if dtypes in (None, these := each(lambda y: y.dtype, targets)):
+                with noting() as notes:
+                    loss(output, targets)
+                taken.append((notes.largest, schema, targets))
+                dtypes = these
+        except Exception as problem:
             problems.append(problem)
-            continue
-        for key, task in by_key(schema.tasks).items():
-            if isinstance(task, ManyClasses):
-                scores = by_key(schema.scored(output))[key]
-                Trial(partial(loss, output, targets), scores).complete(task, by_key(targets)[key])
-        return schema
+    if taken:
+        return min(taken, key=lambda found: found[0])[1:]
     if kind_of(loss) is None and not all(t.is_certain for t in by_key(schemas[0].tasks).values()):
         problems[0].add_note(f"The loss was given the targets as they are. {ASK_FOR_THE_TASK}")
     raise problems[0]

@@ -53,20 +53,35 @@ def digest_of(values: Any) -> str:
     return digest.hexdigest()
 
 
+def is_a_plain_loader(loader: Any) -> bool:
+    """Whether its batches are just those that its sampler takes from its data set."""
+    is_ours = getattr(type(loader), "__iter__", None) is DataLoader.__iter__
+    return is_ours and not isinstance(loader.dataset, IterableDataset)
+
+
 def require_fixed_order(loader: Any) -> None:
     """Predictions come in the loader's order, so that must be an order which the user knows."""
     with undisturbed(loader):
-        is_plain = isinstance(loader, DataLoader) and not isinstance(
-            loader.dataset, IterableDataset
-        )
-        is_fixed = not is_plain or _keeps_order(loader._order)
+        is_plain = is_a_plain_loader(loader)
+        is_fixed = not is_plain or (_keeps_order(loader._order) and not _collate_sorts(loader))
         if is_fixed and not (is_plain and loader.collate_fn is default_collate):
             is_fixed = isinstance(loader, list) or digest_of(loader) == digest_of(loader)
     if not is_fixed:
         raise ValueError(
-            "This loader shuffles, so nothing would tell which prediction is for which row. Pass "
-            "one that keeps the order of its rows, as `DataLoader(dataset, shuffle=False)` does."
+            "This loader shuffles or sorts, so nothing would tell which prediction is for which "
+            "row. Pass one that keeps their order, as `DataLoader(dataset, shuffle=False)` does."
         )
+
+
+def _collate_sorts(loader: Any) -> bool:
+    """One that sorts, as by length, makes the same batch of two examples in either order."""
+    if loader.collate_fn is default_collate or loader.batch_sampler is None:
+        return False
+    for a, b in pairwise(loader.dataset[row] for row in next(iter(loader.batch_sampler))):
+        ab, ba, aa, bb = (digest_of(loader.collate_fn(p)) for p in ([a, b], [b, a], [a, a], [b, b]))
+        if ab == ba and aa != bb:
+            return True
+    return False
 
 
 def _keeps_order(sampler: Any) -> bool:

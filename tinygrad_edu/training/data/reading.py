@@ -30,12 +30,25 @@ def read(model: nn.Module, X: Any, y: Any, suffix: str = "") -> Data:
     """Examples with their targets."""
     if y is not None:
         inputs = _inputs_in(model, X)
-        return Data(inputs, _targets_in(y, tables.count_rows(first(inputs))), suffix=suffix)
+        targets = _targets_in(y, tables.count_rows(first(inputs)))
+        _refuse_nested_tables(first(inputs), first(targets), f"X{suffix}")
+        _refuse_nested_tables(first(targets), first(inputs), f"y{suffix}")
+        return Data(inputs, targets, suffix=suffix)
     if not is_loader(X):
         raise TypeError(
             "The targets are missing. Pass X and y, or a DataLoader of (inputs, targets) batches."
         )
     return read_loader(X, suffix)
+
+
+def _refuse_nested_tables(given: Any, other: Any, what: str) -> None:
+    rows = tables.count_rows(other)
+    is_short = isinstance(given, list | tuple) and 0 < len(given) < (rows or 0)
+    if is_short and all(tables.count_rows(part) == rows for part in given):
+        raise ValueError(
+            f"{what} has {len(given)} rows, and each looks like a table of all {rows}. Several "
+            "targets go in a tuple. So do several inputs, one for each argument of `forward`."
+        )
 
 
 def read_loader(loader: Iterable[Any], suffix: str = "") -> Data:
@@ -121,12 +134,14 @@ def fields_of(batch: Any) -> tuple[Parts, Parts]:
     return _unnested(inputs), _unnested([targets])
 
 
-def inputs_of(model: nn.Module, batch: Any) -> Parts:
-    """The inputs in a batch that may or may not end with targets."""
+def inputs_of(model: nn.Module, batch: Any, count: int = 0) -> Parts:
+    """The inputs in a batch that may or may not end with targets. The model has `count` inputs."""
     if not isinstance(batch, list | tuple):
         return _unnested([batch])
     inputs = _unnested(list(batch[:-1] or batch))
-    lacks_targets = type(inputs) is tuple and not _takes(model, len(inputs))
+    lacks_targets = type(inputs) is tuple and (
+        len(inputs) < count or not _takes(model, len(inputs))
+    )
     return tuple(batch) if lacks_targets and _takes(model, len(batch)) else inputs
 
 

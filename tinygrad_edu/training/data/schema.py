@@ -80,7 +80,7 @@ class Schema:
         if data.loader is not None:
             loaders.require_fixed_order(data.loader)
             for batch in data.loader:
-                yield as_arguments(self.encode_inputs(inputs_of(model, batch)))
+                yield as_arguments(self.encode_inputs(inputs_of(model, batch, len(self.features))))
             return
         inputs = self.encode_inputs(data.inputs)
         _require_same_rows({"X": inputs})

@@ -7,6 +7,7 @@ import numpy as np
 
 from tinygrad_edu.core.base import Array
 from tinygrad_edu.training.data.batches import Examples, Loaded, Rows
+from tinygrad_edu.training.data.loaders import is_a_plain_loader
 from tinygrad_edu.training.data.parts import Parts, by_key
 from tinygrad_edu.training.data.reading import Data, fields_of
 from tinygrad_edu.training.data.schema import Schema
@@ -26,7 +27,7 @@ def in_dataset_order(loader: Any) -> Iterable[Any]:
         and not sampler.replacement
         and len(sampler) == len(sampler.data_source)
     )
-    if not takes_each_row_once or not loader.batch_size:
+    if not (takes_each_row_once and is_a_plain_loader(loader) and loader.batch_size):
         if isinstance(loader, list):
             fields_of(loader[0])  # single examples get an error of their own
         raise ValueError(

@@ -10,6 +10,7 @@ from tinygrad_edu.core.base import Array, Shape
 from tinygrad_edu.core.values.shapes import squeezed
 from tinygrad_edu.training.data import tables
 from tinygrad_edu.training.data.labels import has_fractions, not_labels, numbers_of, some
+from tinygrad_edu.training.data.losses import Kind
 
 ASK_FOR_THE_TASK = (
     'Pass task="regression" to the Trainer if the outputs are values, or task="classification" if '
@@ -65,6 +66,10 @@ class Task:
 
     def require_every_class(self) -> None:
         """For a model that was trained elsewhere, only a full set of labels names its outputs."""
+
+    def suits(self, kind: Kind) -> bool:
+        """Whether one of our losses reads the outputs in this way."""
+        return kind == "values"
 
     def settle(self, asked: str) -> None:
         """Take the user's word for the task, after a fit that was made without it."""
@@ -133,7 +138,10 @@ class TwoClasses(Task):
         return np.column_stack([1 - chance, chance]) if self.is_flat else chance
 
     def _chance(self, output: Tensor) -> Array:
-        return (output.sigmoid() if self.from_logits else output)._array
+        return (output.sigmoid() if self.from_logits else output.clamp(0, 1))._array
+
+    def suits(self, kind: Kind) -> bool:
+        return kind != "classes" and self.from_logits == (kind == "logit")
 
 
 @dataclass(kw_only=True)
@@ -189,6 +197,9 @@ class ManyClasses(Task):
             )
         scores = self._scores(output)
         return (scores.softmax(1) if self.scores == "logits" else scores)._array
+
+    def suits(self, kind: Kind) -> bool:
+        return kind == ("values" if self.keeps_columns else "classes")
 
     def settle(self, asked: str) -> None:
         super().settle(asked)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -12,27 +12,32 @@ from tinygrad_edu.core.base import Array, Version
 from tinygrad_edu.core.observers.events import current_tracer
 from tinygrad_edu.core.primitive import Primitive
 from tinygrad_edu.primitives.layers.activations import sigmoid
-from tinygrad_edu.training.data.tasks import ManyClasses
+from tinygrad_edu.training.data.tasks import ManyClasses, Task, TwoClasses
 
 
-class _Sigmoids:
+class Notes:
+    """What was computed inside a `noting` block."""
+
     def __init__(self) -> None:
-        self.memories: list[Version] = []
+        self.sigmoids: list[Version] = []  # each result's memory, which a reshaped result shares
+        self.largest = 0  # the most elements that the arguments of one operation broadcast to
 
     def computed(self, primitive: Primitive, args: tuple[Any, ...], result: Tensor) -> None:
+        shapes = [value.shape for value in args if isinstance(value, Tensor)]
+        with suppress(ValueError):
+            self.largest = max(self.largest, math.prod(np.broadcast_shapes(*shapes)))
         if primitive is sigmoid:
-            self.memories.append(result._version)
+            self.sigmoids.append(result._version)
 
     def read(self, tensor: Any) -> None:
         pass
 
 
 @contextmanager
-def noting_sigmoids() -> Iterator[list[Version]]:
-    """The memory of each sigmoid's result inside the block. A reshaped result shares it."""
-    token = current_tracer.set(found := _Sigmoids())
+def noting() -> Iterator[Notes]:
+    token = current_tracer.set(notes := Notes())
     try:
-        yield found.memories
+        yield notes
     finally:
         current_tracer.reset(token)
 
@@ -43,14 +48,32 @@ class Trial:
     def __init__(self, loss: Callable[[], Tensor], scores: Tensor) -> None:
         self.loss, self.scores = loss, scores
 
-    def complete(self, task: ManyClasses, targets: Tensor) -> None:
+    def is_ignored(self) -> bool:
+        """Whether the loss is the same whatever this output holds."""
+        scores = self.scores._array
+        others = np.random.default_rng(0).uniform(0.1, 0.9, scores.shape)
+        return self._loss_of(scores) == self._loss_of(others) == self._loss_of(-5 * others)
+
+    def _takes_logits(self, targets: Tensor) -> bool:
+        """A logit may be any number, and gains by going past 0 or 1. A probability does not."""
+        targets._array.flat = np.arange(targets.numel()) % 2
+        right = targets._array.reshape(self.scores.shape)
+        exact, past, wrong = map(self._loss_of, (right, 2 * right - 0.5, 1.5 - 2 * right))
+        return past < exact and math.isfinite(wrong)
+
+    def complete(self, task: Task, targets: Tensor) -> None:
         """Fill in what the task does not know yet, where the loss shows it."""
+        if isinstance(task, TwoClasses):
+            task.from_logits = task.from_logits and self._takes_logits(targets)
+        elif isinstance(task, ManyClasses):
+            self._complete_classes(task, targets)
+
+    def _complete_classes(self, task: ManyClasses, targets: Tensor) -> None:
         array = self.scores._array
         task.axis = task.axis or self._class_axis(targets._array, task.outputs)
         if task.axis is None:
             return
-        with np.errstate(all="ignore"):
-            are_logs = np.allclose(np.exp(array).sum(task.axis), 1, atol=1e-3)
+        are_logs = np.allclose(np.exp(array).sum(task.axis), 1, atol=1e-3)
         if array.min() >= 0 and np.allclose(array.sum(task.axis), 1, atol=1e-3):
             task.scores = "probabilities"
         elif task.scores is None and (are_logs or self._ignores_a_shift()):
@@ -60,7 +83,7 @@ class Trial:
         kept, self.scores._array = self.scores._array, scores.astype(self.scores._array.dtype)
         try:
             return float(self.loss().sum())
-        except RuntimeError, ValueError:  # these scores are outside what it takes
+        except RuntimeError, ValueError, AssertionError:  # these scores are outside what it takes
             return math.nan
         finally:
             self.scores._array = kept

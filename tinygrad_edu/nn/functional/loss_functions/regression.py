@@ -107,6 +107,8 @@ def check_pair(name: str, input: Tensor, target: Tensor) -> None:
     require_tensor(target, name)
     if input._array.shape == target._array.shape:
         return
+    if events.is_muted.on and events.current_tracer.get():
+        return  # the Trainer is trying which shape of targets a loss is written for
     if not events.is_muted.on and _both_stretch(input._array.shape, target._array.shape):
         for listener in events.loss_broadcasts:
             listener(name, input, target)
