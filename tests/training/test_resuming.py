@@ -1,9 +1,12 @@
 """Whatever can change a resumed run's result is restored, or applied, or refused by name."""
 
+import contextvars
+import inspect
 import os
 import random
 import signal
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -215,6 +218,49 @@ def test_a_rename_that_is_refused_for_a_moment_does_not_end_the_fit(monkeypatch)
     assert trainer(2).fit(X, Y).epochs == tg.load("run")["history"]["train_loss"].size == 2
 
 
+@pytest.mark.parametrize(
+    "schedule",
+    [
+        lambda sgd: lr_scheduler.OneCycleLR(sgd, 6.0, total_steps=60),
+        lambda sgd: lr_scheduler.LambdaLR(sgd, lambda epoch: 1.0),
+        lambda sgd: lr_scheduler.SequentialLR(
+            sgd, [lr_scheduler.LinearLR(sgd, 0.01), steps(0.99)(sgd)], [2]
+        ),
+    ],
+)
+def test_a_scheduler_does_not_undo_a_rate_that_was_lowered_after_a_divergence(schedule):
+    made = trainer(30, nn.MSELoss(), lr=3.0, schedule=schedule)
+    with pytest.raises(DivergenceError):
+        made.fit(X, Y)
+    for group in made.optimizer.param_groups:
+        group["lr"] /= 100
+    assert made.fit(X, Y, resume=True).val_loss[-1] < 1
+
+
+def test_another_option_of_the_monitored_metric_is_refused():
+    def error(truth, guess, power):
+        return np.mean(np.abs(truth - guess) ** power)
+
+    trainer(2, monitor=partial(error, power=1), mode="min").fit(X, Y)
+    with pytest.raises(ValueError, match="the monitored metric's options"):
+        trainer(4, monitor=partial(error, power=2), mode="min").fit(X, Y, resume=True)
+
+
+def test_a_stream_of_the_loss_and_a_note_on_the_history_are_restored():
+    class Noisy(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.stream = tg.Generator().manual_seed(1)
+
+        def forward(self, out, y):
+            return (out - y + tg.randn(y.shape, generator=self.stream) / 100).square().mean()
+
+    trainer(2, Noisy(), on_epoch_end=lambda history: setattr(history, "note", 7)).fit(X, Y)
+    resumed = trainer(4, Noisy()).fit(X, Y, resume=True)
+    assert resumed.val_loss == trainer(4, Noisy(), checkpoint=None).fit(X, Y).val_loss
+    assert resumed.note == 7
+
+
 # Ctrl-C
 
 
@@ -225,8 +271,8 @@ def ctrl_c():
     signal.signal(signal.SIGINT, usual)
 
 
-@pytest.mark.parametrize("compile", [False, True])
-def test_ctrl_c_leaves_the_scheduler_in_step_and_the_run_can_go_on(ctrl_c, compile):
+@pytest.mark.parametrize(("compile", "step"), [(False, 2), (False, 14), (True, 14)])
+def test_ctrl_c_leaves_the_scheduler_in_step_and_the_run_can_go_on(ctrl_c, compile, step):
     class Cycle(lr_scheduler.OneCycleLR):
         stop_at = None
 
@@ -244,7 +290,7 @@ def test_ctrl_c_leaves_the_scheduler_in_step_and_the_run_can_go_on(ctrl_c, compi
         schedule = Cycle(adam, 0.1, total_steps=24)
         return tg.Trainer(model, nn.MSELoss(), adam, scheduler=schedule, checkpoint=path, **options)
 
-    expected, made, Cycle.stop_at = make(None).fit(X, Y), make("run"), 14
+    expected, made, Cycle.stop_at = make(None).fit(X, Y), make("run"), step
     assert made.fit(X, Y).interrupted and tg.is_grad_enabled()
     assert made.scheduler.last_epoch == made.optimizer.state[made.model.bias]["step"]
     assert vars(made.fit(X, Y, resume=True)) == vars(expected)
@@ -266,3 +312,35 @@ def test_ctrl_c_stops_a_whole_experiment(ctrl_c):
 
     with pytest.raises(KeyboardInterrupt):
         tg.experiments.error_curve(fit, X, Y, "width", [1, 2])
+
+
+def test_ctrl_c_in_a_finalizer_is_not_lost(ctrl_c):
+    class Temporary:
+        def __del__(self):
+            ctrl_c()
+
+    assert trainer(9, on_epoch_end=lambda _: Temporary()).fit(X, Y).interrupted
+
+
+def test_ctrl_c_at_any_call_of_predict_leaves_every_mode_as_it_was():
+    made, kept = trainer(1), []
+    made.fit(X, Y)
+
+    def interrupt(frame, event, _):
+        nonlocal calls_left
+        calls_left -= event == "call" and not frame.f_code.co_flags & inspect.CO_GENERATOR
+        if calls_left < 0:
+            raise KeyboardInterrupt  # this also ends the profiling
+
+    for calls in range(10_000):
+        calls_left = calls
+        try:
+            sys.setprofile(interrupt)
+            contextvars.copy_context().run(made.predict, X)
+            break
+        except KeyboardInterrupt as error:
+            kept.append(error)  # as a notebook keeps the traceback
+        finally:
+            sys.setprofile(None)
+        assert tg.is_grad_enabled() and all(layer.training for layer in made.model.modules())
+    assert len(kept) > 50

@@ -1,6 +1,7 @@
 """What an experiment trains again and again: an estimator, or a function that fits a model."""
 
 from collections.abc import Callable
+from contextvars import copy_context
 from typing import Any
 
 from tinygrad_edu import nn
@@ -29,11 +30,9 @@ def fit_afresh(learner: Any, X: Any, y: Any) -> Any:
 
 
 def call_fit(fit: Callable[..., Any], *arguments: Any) -> Any:
-    token = is_one_of_many.set(True)
-    try:
-        model = fit(*arguments)
-    finally:
-        is_one_of_many.reset(token)
+    context = copy_context()
+    context.run(is_one_of_many.set, True)
+    model = context.run(fit, *arguments)
     if not hasattr(model, "predict") and not callable(model):
         raise TypeError(
             "The function must return what it fitted: a Trainer, an estimator, a Module or a "

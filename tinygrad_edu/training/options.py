@@ -119,6 +119,8 @@ class Options:
             raise TypeError(f"scheduler must come from optim.lr_scheduler, not {self.scheduler!r}.")
         if not isinstance(self.checkpoint, str | os.PathLike | None):
             raise TypeError(f"checkpoint must be the path of a file, not {self.checkpoint!r}.")
+        if self.checkpoint and self.scheduler and not hasattr(self.scheduler, "state_dict"):
+            raise TypeError("A checkpoint needs a scheduler with state_dict and load_state_dict.")
         if self.on_epoch_end is not None and not callable(self.on_epoch_end):
             raise TypeError("on_epoch_end must be a function, which is given the history.")
 

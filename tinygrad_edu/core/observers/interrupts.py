@@ -1,6 +1,7 @@
 """Make Ctrl-C wait for a moment, where it would leave something half done.
 
-It waits inside ``with held:``, and while a library is being imported. A second Ctrl-C never waits.
+It waits inside ``with held:``, while a library is being imported, and in a finalizer, where Python
+would drop it. A second Ctrl-C never waits.
 """
 
 import signal
@@ -39,14 +40,14 @@ def watching() -> Iterator[None]:
     if held.is_watching or not is_main or not callable(usual):
         yield
         return
-    imports_outside = _imports_under_way(sys._getframe())
+    fragile_outside = _fragile_calls(sys._getframe())
 
     def deliver() -> None:
         held.waiting, held.delivered = None, held.delivered + 1
         usual(signal.SIGINT, None)
 
     def on_signal(_: int, frame: FrameType | None) -> None:
-        if held.waiting or not (held.depth or _imports_under_way(frame) > imports_outside):
+        if held.waiting or not (held.depth or _fragile_calls(frame) > fragile_outside):
             deliver()
         else:
             held.waiting = deliver
@@ -56,17 +57,20 @@ def watching() -> Iterator[None]:
         signal.signal(signal.SIGINT, on_signal)
         yield
     finally:
-        held.is_watching = False
+        held.is_watching, held.depth = False, 1  # it waits until the usual handler is back
         if signal.getsignal(signal.SIGINT) is on_signal:
             signal.signal(signal.SIGINT, usual)
+        held.depth = 0
         if held.waiting:
             deliver()
 
 
-def _imports_under_way(frame: FrameType | None) -> int:
+def _fragile_calls(frame: FrameType | None) -> int:
     count = 0
     while frame is not None:
-        count += frame.f_code.co_filename.startswith("<frozen importlib")
+        file, name = frame.f_code.co_filename, frame.f_code.co_name
+        count += file.startswith("<frozen importlib") or name == "__del__"
+        count += file.endswith(("weakref.py", "_weakrefset.py"))
         frame = frame.f_back
     return count
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tinygrad_edu.training.resuming.settings import GROUP, is_same
+from tinygrad_edu.training.resuming.settings import GROUP, is_same, name_in_group
 from tinygrad_edu.training.resuming.state import State
 
 
@@ -26,6 +26,9 @@ class Changes:
             self.state["scheduler"] = self._merged(
                 saved["scheduler"], now["scheduler"], earlier, ""
             )
+            if left is not None and saved.get("has_diverged"):
+                for number in range(len(saved["members"])):
+                    self._scale_schedule(number, left)
         for key in "frozen", "in_eval_mode":
             if now[key] not in [state[key] for state in self.earlier]:
                 self.state[key] = now[key]
@@ -45,6 +48,23 @@ class Changes:
         if self.left is None and self.now["scheduler"] and name.split()[2] == "lr" and at_start:
             value = value * self.saved["settings"][name] / at_start  # keep the decay so far
         self.state["settings"][name] = value
+
+    def _scale_schedule(self, group: int, left: State) -> None:
+        """A rate that was lowered by hand lowers the whole schedule, which would else undo it."""
+        name, settings = name_in_group(group, "lr"), self.state["settings"]
+        now, last, saved = (state["settings"].get(name) for state in (self.now, left, self.saved))
+        if not last or now == last or not is_same(self.now["scheduler"], left["scheduler"]):
+            return
+        factor = now / max(last, saved)
+        for key in "lr", "initial_lr", "max_lr", "min_lr":
+            if (name := name_in_group(group, key)) in settings:
+                settings[name] = self.saved["settings"][name] * factor
+        schedulers = [self.state["scheduler"]]
+        for scheduler in schedulers:
+            schedulers += scheduler.get("_schedulers", [])
+            for key in scheduler.keys() & {"base_lrs", "max_lrs", "_last_lr"}:
+                rates = enumerate(scheduler[key])
+                scheduler[key] = [rate * factor if n == group else rate for n, rate in rates]
 
     def _merged(self, saved: Any, now: Any, earlier: list[Any], key: str) -> Any:
         """One entry of the scheduler's state. Its rates follow the optimizer's."""

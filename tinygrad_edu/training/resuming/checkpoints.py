@@ -1,5 +1,6 @@
 """Save a run after each epoch, so that it can go on as if it had never stopped."""
 
+import copy
 import os
 import weakref
 from dataclasses import replace
@@ -39,20 +40,21 @@ class Checkpoints:
         self.streams_at_start = outside_streams()
         if saved is not None:
             self._resume(saved if saved["trainer_format"] == FORMAT else self._from_format_1(saved))
+        self.before_any_step = None if saved else copy.deepcopy(self._as_it_stands())
 
     # Saving
 
     def save(self) -> None:
         with held:
-            self._save()
+            serialization.save(self._as_it_stands(), self.path)
 
-    def _save(self) -> None:
+    def _as_it_stands(self) -> State:
         run, state = self.run, state_of(self.run)
         state["owes_a_call"] = run.owes_a_call
         if run.stopping.best_epoch == run.history.epochs - 1:
             self.at_best = {key: state[key] for key in self.start}
         state["loss_check"] = loss_check(run, self.identity)
-        self._write(state, run.stopping, self.curves.packed(vars(run.history)))
+        return self._whole(state, run.stopping, self.curves.packed(vars(run.history)))
 
     def go_back_to_the_best_epoch(self) -> None:
         """After a divergence, the later epochs are of no use, and the rate has to change."""
@@ -66,24 +68,31 @@ class Checkpoints:
         groups = state["optimizer"]["param_groups"]
         del groups[len(state["members"]) :]
         stopping = replace(run.stopping, epochs_waited=0)
-        self._write(state, stopping, Curves().packed(vars(history)))
+        serialization.save(self._whole(state, stopping, Curves().packed(vars(history))), self.path)
 
-    def _write(self, state: State, stopping: EarlyStopping, history: Any) -> None:
+    def _streams_drawn_from(self) -> State:
         streams = outside_streams().items()
-        state |= {
+        return {k: v for k, v in streams if not is_same(v, self.streams_at_start.get(k))}
+
+    def _whole(self, state: State, stopping: EarlyStopping, history: Any) -> State:
+        return state | {
             "trainer_format": FORMAT,
             "identity": self.identity,
             "has_old_split": self.has_old_split,
             "start": self.start,
             "at_best": self.at_best,
-            "streams": {k: v for k, v in streams if not is_same(v, self.streams_at_start.get(k))},
+            "streams": self._streams_drawn_from(),
             "stopping": vars(stopping),
             "history": history,
         }
-        serialization.save(state, self.path)
 
     def note_the_end(self) -> None:
-        _left[self.run.options.optimizer] = schedule_of(self.run)
+        run, state = self.run, self.before_any_step
+        if state and run.history.interrupted and not os.path.exists(self.path):
+            # With no file, resuming would start from the middle of the first epoch.
+            streams = {name: self.streams_at_start[name] for name in self._streams_drawn_from()}
+            serialization.save(state | {"streams": streams}, self.path)
+        _left[run.options.optimizer] = schedule_of(run)
 
     # Resuming
 

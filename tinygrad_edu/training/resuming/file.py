@@ -87,4 +87,6 @@ def history_from(packed: dict[str, Any], epochs: int | None = None) -> History:
             value = value.tolist() if value.ndim == 1 else list(value)
         return value[:epochs] if isinstance(value, list) else value
 
-    return History(**unpacked(packed))
+    history = History()
+    vars(history).update(unpacked(packed))  # a callback may have added attributes of its own
+    return history

@@ -11,7 +11,11 @@ from tinygrad_edu.training.data.batches import Loaded, Rows
 from tinygrad_edu.training.loop import Run
 from tinygrad_edu.training.modes import evaluating
 from tinygrad_edu.training.resuming.settings import apply_settings, is_same, settings_of
-from tinygrad_edu.training.resuming.state import outside_streams, restore_outside_streams
+from tinygrad_edu.training.resuming.state import (
+    generators_in,
+    outside_streams,
+    restore_outside_streams,
+)
 from tinygrad_edu.training.scoring import batch_output, name_of
 from tinygrad_edu.training.stopping import tensors_of
 
@@ -34,6 +38,11 @@ def identity_of(run: Run) -> dict[str, Any]:
         "scheduler": type(options.scheduler).__name__,
         "metrics": sorted(run.metrics),
         "monitor": [run.monitor, run.sign],
+        "the monitored metric's options": sorted(
+            f"{name}={value}"
+            for name, value in getattr(run.metrics.get(run.monitor), "keywords", {}).items()
+            if isinstance(value, str | int | float)
+        ),
         "data or split": [len(run.train), len(run.validation or ()), digest.hexdigest()],
         "the labels of the classes": [str(task.classes) for task in run.tasks],
     } | _loader_identity(run)
@@ -69,9 +78,12 @@ def loss_check(run: Run, identity: dict[str, Any]) -> float:
 def leaving_no_trace(run: Run) -> Iterator[dict[str, Any]]:
     """A run has the same result with a checkpoint as without."""
     streams, settings = outside_streams(), settings_of(run.options)
+    states = {generator: generator.get_state() for generator in generators_in(run)}
     try:
         yield streams
     finally:
+        for generator, state in states.items():
+            generator.set_state(state)
         apply_settings(run.options, settings)
         if not is_same(streams, outside_streams()):
             restore_outside_streams(streams)

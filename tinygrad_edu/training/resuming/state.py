@@ -27,7 +27,7 @@ def schedule_of(run: Run) -> State:
         "frozen": [name for name, tensor in tensors.items() if not tensor.requires_grad],
         "in_eval_mode": [path for path, m in options.model.named_modules() if not m.training],
         "scheduler": options.scheduler and copy.deepcopy(options.scheduler.state_dict()),
-        "random": [generator.get_state() for generator in _generators(run)],
+        "random": [generator.get_state() for generator in generators_in(run)],
     }
 
 
@@ -52,15 +52,17 @@ def restore(run: Run, state: State) -> None:
         tensor._requires_grad = name not in frozen
     for path, module in options.model.named_modules():
         module.training = path not in in_eval_mode
-    for generator, saved in zip(_generators(run), state["random"], strict=False):
+    for generator, saved in zip(generators_in(run), state["random"], strict=False):
         generator.set_state(saved)
 
 
-def _generators(run: Run) -> list[Generator]:
+def generators_in(run: Run) -> list[Generator]:
     loaders = [getattr(data, "loader", None) for data in (run.train, run.validation)]
+    attributes = (value for module in run.descent.modules() for value in vars(module).values())
     return [
         run.generator,
         *(generator for loader in loaders for generator in generators_of(loader)),
+        *(value for value in attributes if isinstance(value, Generator)),
     ]
 
 
