@@ -1,7 +1,6 @@
 """A small deep learning framework: write models as in PyTorch, and see how they are trained."""
 
 import typing as _typing
-from importlib import import_module as _import_module
 from math import e, inf, nan, pi
 
 from tinygrad_edu import autograd, linalg, nn, optim, random
@@ -526,10 +525,12 @@ if _typing.TYPE_CHECKING:
 else:
 
     def __getattr__(name):
+        from tinygrad_edu.core.observers.interrupts import import_whole
+
         if name in _LAZY_MODULES:
-            return _import_module(f"{__name__}.{name}")
+            return import_whole(f"{__name__}.{name}")
         if name in _LAZY_NAMES:
-            return getattr(_import_module(f"{__name__}.{_LAZY_NAMES[name]}"), name)
+            return getattr(import_whole(f"{__name__}.{_LAZY_NAMES[name]}"), name)
         raise _no_such_name(__name__, name, __dir__())
 
     def __dir__():

@@ -7,6 +7,7 @@ import random
 import signal
 import sys
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -344,3 +345,12 @@ def test_ctrl_c_at_any_call_of_predict_leaves_every_mode_as_it_was():
             sys.setprofile(None)
         assert tg.is_grad_enabled() and all(layer.training for layer in made.model.modules())
     assert len(kept) > 50
+
+
+def test_ctrl_c_waits_for_a_part_of_the_package_that_loads_late(ctrl_c, monkeypatch):
+    Path("late.py").write_text("import signal\nsignal.raise_signal(signal.SIGINT)\nis_whole = True")
+    monkeypatch.setattr(tg, "__path__", [*tg.__path__, os.getcwd()])
+    monkeypatch.setattr(tg, "_LAZY_MODULES", ["late"])
+    with pytest.raises(KeyboardInterrupt):
+        tg.late  # noqa: B018
+    assert sys.modules.pop("tinygrad_edu.late") is vars(tg).pop("late")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tinygrad_edu.core.base import Array
+from tinygrad_edu.core.observers.interrupts import held, watching
 from tinygrad_edu.experiments.learners import is_estimator
 from tinygrad_edu.experiments.plotting import BLUE, ORANGE, axis_or_new
 from tinygrad_edu.training.scoring import Metric
@@ -124,7 +125,8 @@ def error_curve(
     >>> tg.experiments.error_curve(fit, *tg.datasets.polynomial(), "degree", [1, 2, 9]).best
     2
     """
-    from tinygrad_edu.experiments.folds import Setup, model_selection
+    with watching(), held:  # Ctrl-C would leave scikit-learn half imported
+        from tinygrad_edu.experiments.folds import Setup, model_selection
 
     setup = Setup(learner, X, y, cv, test_data, error, seed)
     settings = values.tolist() if hasattr(values, "tolist") else list(values)
@@ -167,7 +169,8 @@ def learning_curve(
     >>> bool(curve.test_error[1] < curve.test_error[0])
     True
     """
-    from tinygrad_edu.experiments.folds import Setup, model_selection
+    with watching(), held:  # Ctrl-C would leave scikit-learn half imported
+        from tinygrad_edu.experiments.folds import Setup, model_selection
 
     setup = Setup(learner, X, y, cv, test_data, error, seed)
     rows, train, test = model_selection.learning_curve(
