@@ -35,21 +35,15 @@ class Descent:
         modules = self.modules()
         functions = [getattr(self.optimizer, name) for name in ("step", "update", "zero_grad")]
         functions += [m.forward for m in modules if type(m).forward is not nn.Module.forward]
-        functions += [
-            v
-            for m in modules
-            for v in vars(m).values()
-            if callable(v) and not isinstance(v, nn.Module)
-        ]
-        functions += (
-            [] if isinstance(self.loss, nn.Module) else [getattr(self.loss, "func", self.loss)]
-        )
+        attributes = [value for module in modules for value in vars(module).values()]
+        functions += [v for v in attributes if callable(v) and not isinstance(v, nn.Module)]
+        if not isinstance(self.loss, nn.Module):
+            functions.append(getattr(self.loss, "func", self.loss))
         functions += [self.scheduler.step] if self.scheduler else []
+        homes = {type(part).__module__ for part in (*modules, self.optimizer)}
         return (
             all(map(is_our_function, functions))
-            and all(
-                type(x).__module__.startswith("tinygrad_edu.") for x in (*modules, self.optimizer)
-            )
+            and all(home.startswith("tinygrad_edu.") for home in homes)
             and not any(any((m._hooks or {}).values()) for m in modules)
             and not any(parameter._hooks for parameter in self.model.parameters())
         )

@@ -232,9 +232,8 @@ class Run:
                 f"Stopped early after {epochs} epochs: the validation {self.monitor} had not "
                 f"improved for {patience} (the patience)."
             )
-        return (
-            f"Ran all {epochs} epochs (max_epochs)." if epochs >= self.options.max_epochs else None
-        )
+        has_run_all = epochs >= self.options.max_epochs
+        return f"Ran all {epochs} epochs (max_epochs)." if has_run_all else None
 
     def _weights_kept(self) -> str:
         best = self.stopping.best_epoch

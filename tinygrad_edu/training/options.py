@@ -50,24 +50,14 @@ class Options:
     def check(self) -> None:
         """Refuse an option that is out of range. `fit` does it again, since options can be set."""
         self._check_parts()
-        for name, least, may_be_none in [
-            ("batch_size", 1, True),
-            ("max_epochs", 1, False),
-            ("patience", 1, True),
-            ("seed", 0, False),
-        ]:
-            value = getattr(self, name)
+        for name, least in {"batch_size": 1, "max_epochs": 1, "patience": 1, "seed": 0}.items():
+            value, may_be_none = getattr(self, name), name in ("batch_size", "patience")
             is_whole = isinstance(value, Integral) and not isinstance(value, bool)
             if not (is_whole and value >= least) and not (may_be_none and value is None):
                 allowed = f"a whole number from {least} up{', or None' if may_be_none else ''}"
                 raise ValueError(f"{name} must be {allowed}, not {value!r}.")
-        for name, limit in [
-            ("validation_split", 1),
-            ("min_delta", None),
-            ("l1", None),
-            ("l2", None),
-        ]:
-            value = getattr(self, name)
+        for name in "validation_split", "min_delta", "l1", "l2":
+            value, limit = getattr(self, name), 1 if name == "validation_split" else None
             if not (isinstance(value, Real) and 0 <= float(value) < (limit or math.inf)):
                 allowed = f"a number from 0 up{f' to, but not including, {limit}' if limit else ''}"
                 raise ValueError(f"{name} must be {allowed}, not {value!r}.")
@@ -78,10 +68,8 @@ class Options:
         }.items():
             if getattr(self, name) not in choices:
                 raise ValueError(f"{name} must be one of {choices}, not {getattr(self, name)!r}.")
-        if any(
-            name not in (None, "regression", "classification")
-            for name in by_key(self.task).values()
-        ):
+        tasks = by_key(self.task).values()
+        if any(task not in (None, "regression", "classification") for task in tasks):
             raise ValueError(f"task must be 'regression' or 'classification', not {self.task!r}.")
         self._check_clipping()
         name, sign = self.monitored()

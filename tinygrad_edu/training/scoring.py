@@ -25,13 +25,9 @@ _LOWER_IS_BETTER = ("loss", "error_rate", "mse", "mae", "_error", "_deviance")
 
 
 def by_name(metrics: Metrics) -> dict[str, Metric]:
-    listed: list[Any] = (
-        [metrics] if callable(metrics) or isinstance(metrics, str) else list(metrics or ())
-    )
-    if isinstance(metrics, Mapping):
-        pairs = list(metrics.items())
-    else:
-        pairs = [(name_of(metric), metric) for metric in listed]
+    listed: Any = [metrics] if callable(metrics) or isinstance(metrics, str) else metrics or ()
+    is_named = isinstance(listed, Mapping)
+    pairs = list(listed.items()) if is_named else [(name_of(metric), metric) for metric in listed]
     names = ["loss"]
     for name, metric in pairs:
         if not callable(metric):

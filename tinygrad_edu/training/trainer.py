@@ -6,8 +6,6 @@ from contextvars import copy_context
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
 from tinygrad_edu import nn
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.base import Array
@@ -34,7 +32,8 @@ from tinygrad_edu.training.saving import load_model, save_model
 from tinygrad_edu.training.scoring import measure
 
 # Each model that any Trainer has fitted or loaded, so that its labels stay with it.
-_trained: weakref.WeakKeyDictionary[nn.Module, Schema] = weakref.WeakKeyDictionary()
+# A WeakKeyDictionary would run Python when a model is freed, and a Ctrl-C there is lost.
+_trained: dict[weakref.ref[nn.Module], Schema] = {}
 
 
 @dataclass(eq=False, repr=False)  # again, or an editor does not see the arguments
@@ -113,7 +112,8 @@ class Trainer(Options):
     def _fit(self, X: Any, y: Any, validation_data: Any, saved: dict[str, Any] | None) -> History:
         schema, train, held_out = self._prepare(X, y, validation_data, has_old_split(saved))
         generator = self._generator or Generator().manual_seed(self.seed)
-        run = Run(self, schema, train, held_out, generator, is_first=self.model not in _trained)
+        is_first = weakref.ref(self.model) not in _trained
+        run = Run(self, schema, train, held_out, generator, is_first)
         checkpoints = None if self.checkpoint is None else Checkpoints(self.checkpoint, run, saved)
         self._keep(schema, is_trained=True)
         self._generator, self._own_checkpoint = generator, self.checkpoint
@@ -134,9 +134,7 @@ class Trainer(Options):
         self, X: Any, y: Any, validation_data: Any, has_old_split: bool
     ) -> tuple[Schema, Examples, Examples | None]:
         """Read, decide the task, split and batch."""
-        validation = (
-            None if validation_data is None else read_validation(self.model, validation_data)
-        )
+        validation = read_validation(self.model, validation_data)
         if y is None and validation is None and self.validation_split and is_loader(X):
             data = read(self.model, split.in_dataset_order(X), None)
             data.loader = X
@@ -161,10 +159,8 @@ class Trainer(Options):
         """A row of probabilities for each row of `X`, with a column for each of the `classes`."""
 
         def probabilities(task: Task, output: Tensor) -> Array:
-            is_one_of_several = task.classes is None and not isinstance(
-                self.classes, np.ndarray | None
-            )
-            return task.predictions(output) if is_one_of_several else task.probabilities(output)
+            is_beside_classes = task.classes is None and isinstance(self.classes, tuple | dict)
+            return task.predictions(output) if is_beside_classes else task.probabilities(output)
 
         return self._run(X, probabilities)
 
@@ -214,15 +210,15 @@ class Trainer(Options):
     def _decide(self, data: Data, validation: Data | None = None) -> Schema:
         with using_generator(Generator().manual_seed(self.seed)):
             schema = decide(self.model, self.loss, self.task, data, validation)
-        if self.model in _trained:
-            inherit(schema, _trained[self.model], data, validation)
+        if earlier := _trained.get(weakref.ref(self.model)):
+            inherit(schema, earlier, data, validation)
         return schema
 
     def _keep(self, schema: Schema, is_trained: bool) -> None:
         if is_trained or any(task.classes is not None for task in by_key(schema.tasks).values()):
             self._schema, self._is_trained, self._decided_for = schema, is_trained, self.task
         if is_trained:
-            _trained[self.model] = schema
+            _trained[weakref.ref(self.model, _trained.pop)] = schema
 
     def _current_schema(self) -> Schema | None:
         """`task` may be set after a fit, in answer to an error that asks for it."""

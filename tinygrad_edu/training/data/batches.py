@@ -39,9 +39,7 @@ class Rows:
         return len(self.X)
 
     def take(self, rows: Array) -> Rows:
-        return Rows(
-            *(each(lambda array: array[rows], parts) for parts in (self.inputs, self.targets))
-        )
+        return Rows(each(lambda x: x[rows], self.inputs), each(lambda y: y[rows], self.targets))
 
     def arrays(self) -> list[Array]:
         return [*by_key(self.inputs).values(), *by_key(self.targets).values()]

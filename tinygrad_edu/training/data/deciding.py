@@ -18,7 +18,7 @@ from tinygrad_edu.training.data import tables
 from tinygrad_edu.training.data.candidates import Evidence, possible_tasks
 from tinygrad_edu.training.data.features import Features
 from tinygrad_edu.training.data.losses import Loss, is_built_in, kind_of
-from tinygrad_edu.training.data.parts import Parts, by_key, call, each, first, named, outputs_of
+from tinygrad_edu.training.data.parts import Parts, by_key, call, each, first, like, named, parts_of
 from tinygrad_edu.training.data.reading import Data, all_labels
 from tinygrad_edu.training.data.schema import Schema, as_arguments
 from tinygrad_edu.training.data.tasks import ASK_FOR_THE_TASK, Task
@@ -33,7 +33,7 @@ def decide(
 ) -> Schema:
     """`task` is the Trainer's option. A class that only the validation set has counts too."""
     features, rows, output, squashed = try_model(model, data)
-    outputs = by_key(outputs_of(output))
+    outputs = by_key(parts_of(output))
     if None not in outputs and is_built_in(loss):
         raise TypeError(
             f"The model returns {len(outputs)} outputs, and this loss takes one. Pass a "
@@ -50,7 +50,7 @@ def decide(
             found = Evidence(tensor._array, is_squashed, y, labels, data.is_ragged, asked)
             options.append(possible_tasks(loss, found))
         schemas = [
-            Schema(features, _shaped_like(data.targets, tasks), _shaped_like(data.targets, keys))
+            Schema(features, like(data.targets, tasks), like(data.targets, keys))
             for tasks in islice(product(*options), _MOST_TRIES)
         ]
         if is_built_in(loss) or data.targets is None:
@@ -82,11 +82,6 @@ def inherit(schema: Schema, earlier: Schema, data: Data, validation: Data | None
             how.names = names
 
 
-def _shaped_like(parts: Parts, values: Any) -> Parts:
-    remaining = iter(values)
-    return each(lambda _: next(remaining), parts)
-
-
 def task_for(task: Parts, key: Any) -> Any:
     if isinstance(task, tuple | dict) and key not in by_key(task):
         raise ValueError(f"task={task!r} must have one entry for each part of y.")
@@ -111,7 +106,7 @@ def try_model(model: nn.Module, data: Data) -> tuple[Parts, int, Any, list[Versi
     given, problems = by_key(data.inputs), []
     options = [_possible_features(model, data, x, x is first(data.inputs)) for x in given.values()]
     for choice in islice(product(*options), _MOST_TRIES):
-        features = _shaped_like(data.inputs, choice)
+        features = like(data.inputs, choice)
         inputs = Schema(features, None, None).encode_inputs(data.inputs)
         # In a batch of several fields, not every field need have a row for each example.
         is_whole = data.loader is not None and len(given) > 1
@@ -145,11 +140,8 @@ def _possible_features(model: nn.Module, data: Data, X: Any, is_first: bool) -> 
         return measurements
     exact = Features("bool" if kind == "b" else "int64", names)
     looks_up = any("Embedding" in type(module).__name__ for module in model.modules())
-    return (
-        [exact, *measurements]
-        if not is_first or (looks_up and kind == "i")
-        else [*measurements, exact]
-    )
+    is_likely_exact = not is_first or (looks_up and kind == "i")
+    return [exact, *measurements] if is_likely_exact else [*measurements, exact]
 
 
 def _describe(features: Parts, inputs: Parts) -> str:
@@ -219,10 +211,8 @@ def _try_loss(
 
 def _checked(schema: Schema, data: Data) -> Schema:
     """Only the first data is checked for this, since a few rows to predict have little spread."""
-    for stem, encoders, given in (
-        ("X", schema.features, data.inputs),
-        ("y", schema.tasks, data.targets),
-    ):
+    sides = ("X", schema.features, data.inputs), ("y", schema.tasks, data.targets)
+    for stem, encoders, given in sides:
         for key, how in by_key(encoders).items():
             if type(how) in (Features, Task) and how.dtype and given is not None:
                 name = by_key(named(stem, given))[key]

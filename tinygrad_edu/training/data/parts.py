@@ -1,7 +1,7 @@
 """Inputs, outputs and targets may each be one value, or several in a tuple or a dict."""
 
 import dataclasses
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -25,10 +25,10 @@ def by_key(parts: Parts) -> dict[Any, Any]:
     return parts if isinstance(parts, dict) else {None: parts}
 
 
-def keys_of(parts: Parts) -> Parts:
-    """The same container, with each part replaced by its key."""
-    keys = iter(by_key(parts))
-    return each(lambda _: next(keys), parts)
+def like(parts: Parts, values: Iterable[Any]) -> Parts:
+    """The values, in the same container as the parts."""
+    remaining = iter(values)
+    return each(lambda _: next(remaining), parts)
 
 
 def first(parts: Parts) -> Any:
@@ -38,10 +38,10 @@ def first(parts: Parts) -> Any:
 def named(stem: str, parts: Parts) -> Parts:
     """What an error calls each part: `X`, or `X[0]` and `X[1]`."""
     is_alone = len(by_key(parts)) == 1
-    return each(lambda key: stem if is_alone else f"{stem}[{key!r}]", keys_of(parts))
+    return like(parts, (stem if is_alone else f"{stem}[{key!r}]" for key in by_key(parts)))
 
 
-def outputs_of(output: Any) -> Parts:
+def parts_of(output: Any) -> Parts:
     """What a model returned, with a list as a tuple, and a dataclass as a dict."""
     if dataclasses.is_dataclass(output):
         return dict(vars(output))

@@ -11,7 +11,7 @@ from tinygrad_edu import nn
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.base import Array
 from tinygrad_edu.training.data import loaders, tables
-from tinygrad_edu.training.data.parts import Parts, each, first, named
+from tinygrad_edu.training.data.parts import Parts, each, first, joined, named
 
 
 @dataclass
@@ -62,15 +62,15 @@ def read_loader(loader: Iterable[Any], suffix: str = "") -> Data:
     if not batches:
         raise loaders.no_batches()
     try:
-        return Data(
-            inputs, each(lambda *rows: np.concatenate(rows), *batches), loader, suffix=suffix
-        )
+        return Data(inputs, joined(batches), loader, suffix=suffix)
     except ValueError:  # sequences of different lengths
         every = each(lambda *rows: np.concatenate(rows, axis=None), *batches)
         return Data(inputs, batches[0], loader, True, every, suffix)
 
 
-def read_validation(model: nn.Module, data: Any) -> Data:
+def read_validation(model: nn.Module, data: Any) -> Data | None:
+    if data is None:
+        return None
     # [a list of arrays, their labels] begins as a list of two batches does.
     could_be_pair = isinstance(data, list) and len(data) == 2
     if is_loader(data) and not (could_be_pair and np.isscalar(data[1][0])):

@@ -9,20 +9,10 @@ import numpy as np
 from tinygrad_edu import nn
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.base import Array, wrap
-from tinygrad_edu.training.data import loaders
+from tinygrad_edu.training.data import loaders, parts
 from tinygrad_edu.training.data.batches import ROWS_AT_ONCE, Batch, Loaded, Rows
 from tinygrad_edu.training.data.features import Features
-from tinygrad_edu.training.data.parts import (
-    Parts,
-    by_key,
-    call,
-    each,
-    first,
-    joined,
-    keys_of,
-    named,
-    outputs_of,
-)
+from tinygrad_edu.training.data.parts import Parts, by_key, call, each, first, like, named, parts_of
 from tinygrad_edu.training.data.reading import Data, fields_of, inputs_of
 from tinygrad_edu.training.data.tasks import ManyClasses, Task, TwoClasses
 from tinygrad_edu.training.modes import evaluating
@@ -56,7 +46,7 @@ class Schema:
 
     def scored(self, output: Any) -> Parts:
         """For each target, the output that predicts it."""
-        return each(by_key(outputs_of(output)).__getitem__, self.output_keys)
+        return each(by_key(parts_of(output)).__getitem__, self.output_keys)
 
     def run(self, model: nn.Module, data: Data, read: Callable[[Task, Tensor], Array]) -> Parts:
         """What `read` makes of the model's outputs. One that predicts no target comes as it is."""
@@ -71,10 +61,10 @@ class Schema:
 
         with evaluating(model):
             for inputs in self._input_batches(model, data):
-                outputs = outputs_of(call(model, inputs))
-                counts = each(lambda _, inputs=inputs: len(first(inputs)), outputs)
-                batches.append(each(rows_of, keys_of(outputs), outputs, counts))
-        return joined(batches)
+                outputs = parts_of(call(model, inputs))
+                found = [rows_of(*item, len(first(inputs))) for item in by_key(outputs).items()]
+                batches.append(like(outputs, found))
+        return parts.joined(batches)
 
     def _input_batches(self, model: nn.Module, data: Data) -> Iterator[Parts]:
         if data.loader is not None:

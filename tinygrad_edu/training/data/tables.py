@@ -92,11 +92,9 @@ def require_room(data: Any, what: str, dtype: np.dtype[Any]) -> None:
     rounded = as_numbers(data, what, dtype)
     columns = rounded.reshape(len(rounded), -1)
     is_large = np.maximum(columns.max(0), -columns.min(0)) >= 2.0 ** (np.finfo(dtype).nmant + 1)
-    exact = (
-        as_numbers(data, what, np.dtype(np.float64)).reshape(columns.shape)
-        if is_large.any()
-        else columns
-    )
+    if not is_large.any():
+        return
+    exact = as_numbers(data, what, np.dtype(np.float64)).reshape(columns.shape)
     for number in np.flatnonzero(is_large):
         before, after = exact[:, number], columns[:, number]
         counts = len(np.unique(before)), len(np.unique(after))
@@ -113,11 +111,8 @@ def refuse_blank_dates(data: Any, what: str) -> None:
     """As a number, a blank date would be −9·10¹⁸."""
     is_frame = hasattr(data, "iloc") and data.ndim == 2
     for number, column in enumerate([c for _, c in data.items()] if is_frame else [data]):
-        dtype = getattr(column, "dtype", None)
-        if (
-            getattr(dtype, "kind", "") in ("m", "M")
-            and (blank := np.asarray(column != column)).any()
-        ):
+        holds_dates = getattr(getattr(column, "dtype", None), "kind", "") in ("m", "M")
+        if holds_dates and (blank := np.asarray(column != column)).any():
             position = (*np.argwhere(blank)[0], *[number] * is_frame)
             raise ValueError(
                 f"{what} has a blank date (NaT) at {_where(position, data)}. Fill it in, or drop "

@@ -32,6 +32,10 @@ def has_old_split(saved: State | None) -> bool:
     return saved is not None and saved.get("has_old_split", True)
 
 
+def _differences(saved: State, now: State) -> list[str]:
+    return [key for key, value in now.items() if saved.get(key, value) != value]
+
+
 class Checkpoints:
     def __init__(self, path: str | os.PathLike[str], run: Run, saved: State | None) -> None:
         self.path, self.run, self.identity = os.fspath(path), run, identity_of(run)
@@ -101,7 +105,7 @@ class Checkpoints:
         known = dict(saved["identity"])
         if has_diverged := saved.get("has_diverged", False):
             del known["clip_grad_norm"]  # that is a cure too
-        self._refuse([key for key, now in self.identity.items() if known.get(key, now) != now])
+        self._refuse(_differences(known, self.identity))
         changes = Changes(saved, self.start, left)
         self._refuse(changes.refused)
         before = state_of(run)
@@ -115,19 +119,15 @@ class Checkpoints:
         if left is not None or not has_diverged:
             self.start = saved["start"]
         self.at_best = schedule_of(run) if has_diverged else saved["at_best"]
-        run.stopping, run.history = (
-            EarlyStopping(**saved["stopping"]),
-            history_from(saved["history"]),
-        )
+        run.stopping = EarlyStopping(**saved["stopping"])
+        run.history = history_from(saved["history"])
         run.owes_a_call = saved.get("owes_a_call", False)
         run.compiled.choose_path(run.history)
 
     def _from_format_1(self, saved: State) -> State:
         old = format_1.identity(self.run.options)
         if self.run.options.optimizer not in _left:
-            self._refuse(
-                [key for key, now in old.items() if saved["identity"].get(key, now) != now]
-            )
+            self._refuse(_differences(saved["identity"], old))
         identity = {key: value for key, value in saved["identity"].items() if key not in old}
         return format_1.upgraded(saved, self.start) | {"identity": identity}
 

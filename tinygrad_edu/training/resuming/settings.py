@@ -28,11 +28,7 @@ def name_in_group(number: int, key: str) -> str:
 def _holders(options: Options) -> Iterator[tuple[str, dict[str, Any], list[str]]]:
     """(a pattern for the settings' names, the dict that holds them, their keys)."""
     for number, group in enumerate(options.optimizer.param_groups):
-        yield (
-            name_in_group(number, "{}"),
-            group,
-            [key for key, value in group.items() if _is_plain(value)],
-        )
+        yield name_in_group(number, "{}"), group, [key for key in group if _is_plain(group[key])]
     for owner, root in ("layers", options.model), ("loss options", options.loss):
         for path, part in root.named_modules() if isinstance(root, nn.Module) else [("", root)]:
             held = getattr(part, "keywords", None) or getattr(part, "__dict__", {})
@@ -54,12 +50,9 @@ def _is_setting(value: Any, may_be_a_tensor: bool) -> bool:
 def _is_plain(value: Any) -> bool:
     if type(value) in (tuple, list):
         return all(isinstance(item, Real | str) for item in value)
-    is_one_number = isinstance(value, Tensor) and value.numel() == 1
-    return (
-        is_one_number
-        or type(value) in (str, type(None), bool, int, float)
-        or isinstance(value, np.number)
-    )
+    if isinstance(value, Tensor):
+        return value.numel() == 1
+    return type(value) in (str, type(None), bool, int, float) or isinstance(value, np.number)
 
 
 def settings_of(options: Options) -> Settings:

@@ -21,9 +21,7 @@ def schedule_of(run: Run) -> State:
     names = {tensor: name for name, tensor in tensors.items()}
     return {
         "settings": settings_of(options),
-        "members": [
-            [names[p] for p in group["params"]] for group in options.optimizer.param_groups
-        ],
+        "members": [[names[p] for p in g["params"]] for g in options.optimizer.param_groups],
         "frozen": [name for name, tensor in tensors.items() if not tensor.requires_grad],
         "in_eval_mode": [path for path, m in options.model.named_modules() if not m.training],
         "scheduler": options.scheduler and copy.deepcopy(options.scheduler.state_dict()),
@@ -58,12 +56,9 @@ def restore(run: Run, state: State) -> None:
 
 def generators_in(run: Run) -> list[Generator]:
     loaders = [getattr(data, "loader", None) for data in (run.train, run.validation)]
-    attributes = (value for module in run.descent.modules() for value in vars(module).values())
-    return [
-        run.generator,
-        *(generator for loader in loaders for generator in generators_of(loader)),
-        *(value for value in attributes if isinstance(value, Generator)),
-    ]
+    attributes = [value for module in run.descent.modules() for value in vars(module).values()]
+    held = [stream for loader in loaders for stream in generators_of(loader)] + attributes
+    return [run.generator, *(value for value in held if isinstance(value, Generator))]
 
 
 def outside_streams() -> State:
