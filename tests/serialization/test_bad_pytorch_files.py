@@ -99,6 +99,19 @@ def test_a_small_file_cannot_make_much_work(monkeypatch):
         loaded(holding(bytes(100_000), method=zipfile.ZIP_DEFLATED))
 
 
+def test_a_pickle_past_the_limit_is_refused_before_any_step(monkeypatch):
+    monkeypatch.setattr(pickles, "MAX_STEPS", 1000)
+    monkeypatch.delattr(pickles, "_write_down")
+    with pytest.raises(RuntimeError, match="limit of 1,000 steps"):
+        loaded(holding(pickle.dumps([str(number) for number in range(1000)])))
+
+
+def test_a_vast_tree_is_measured_without_walking_it(monkeypatch):
+    monkeypatch.setattr(pickles, "MAX_STEPS", 2**50)
+    with pytest.raises(RuntimeError, match="repeats its values"):
+        loaded(holding(b")" + b"q\x00h\x00\x86" * 60 + b"."))
+
+
 def test_a_value_that_holds_itself_is_not_written():
     loop = []
     loop.append(loop)

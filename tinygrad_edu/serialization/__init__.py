@@ -12,6 +12,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
+from tinygrad_edu.core.messages.missing import explain_missing_names
 from tinygrad_edu.core.values.devices import device
 from tinygrad_edu.serialization.atomic import replacing
 from tinygrad_edu.serialization.container import Unreadable, pack, unpack
@@ -199,3 +200,6 @@ def _require_file(f: object, method: str) -> None:
         raise AttributeError(  # as in PyTorch
             f"Expected a path or a file object, but got {type(f).__name__}.{order}"
         )
+
+
+explain_missing_names(__name__)

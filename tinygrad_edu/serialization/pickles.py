@@ -30,6 +30,7 @@ _STEPS = {
     for opcode in pickletools.opcodes
     for name in [re.sub("^(SHORT_|LONG_)?BIN", "", opcode.name)]
 }
+_ARGUMENTS = {op.code.encode("latin-1"): op.arg for op in _STEPS if op.name != "STOP"}
 
 
 class PastLimit(Unreadable):
@@ -51,28 +52,46 @@ def read_pickle(
 ) -> Any:
     """The value of the next pickle in `file`. `storage` gives what is kept outside the pickle."""
     start = file.tell()
+    _require_few_steps(file)
+    file.seek(start)
     tree = _write_down(file, look_up, storage)
     allowance = MAX_STEPS + (file.tell() - start) // 64
     built: dict[Call, Any] = {}
+    costs: dict[tuple[Call, int], int] = {}
 
     def build(node: Any, depth: int) -> Any:
         # A shared value is paid for at each use: a few bytes can describe a vast tree otherwise.
         nonlocal allowance
-        allowance -= 1 + (sys.getsizeof(node) // 64 if isinstance(node, str | bytes | int) else 0)
+        is_known, before = isinstance(node, Call) and (node, depth) in costs, allowance
+        size = sys.getsizeof(node) if isinstance(node, str | bytes | int) else 0
+        allowance -= costs[node, depth] if is_known else 1 + size // 64
         if allowance < 0:
             raise PastLimit(f"it repeats its values past the limit of {MAX_STEPS:,} steps.")
         if depth > MAX_DEPTH:
             raise PastLimit(f"its values are nested more than {MAX_DEPTH} deep, the limit.")
         if not isinstance(node, Call):
             return node
+        if is_known:
+            return built[node]
         arguments = [build(part, depth + 1) for part in node.arguments]
         items = [build(part, depth + 1) for part in node.items or ()]
         state = {} if node.state is None else {"state": build(node.state, depth + 1)}
         if node not in built:
             built[node] = _filled(node.function(*arguments, **state), items)
+        costs[node, depth] = before - allowance
         return built[node]
 
     return build(tree, 0)
+
+
+def _require_few_steps(file: io.BytesIO) -> None:
+    """Count the steps before taking any, which is far quicker."""
+    for _ in range(MAX_STEPS + 1):
+        if (code := file.read(1)) not in _ARGUMENTS:  # the end, or damage that `genops` will name
+            return
+        if argument := _ARGUMENTS[code]:
+            file.read(argument.n) if argument.n > 0 else argument.reader(file)
+    raise PastLimit(f"its pickle has more than the limit of {MAX_STEPS:,} steps.")
 
 
 def _write_down(file: io.BytesIO, look_up: Callable[[str], Any], storage: Any) -> Any:
@@ -86,9 +105,7 @@ def _write_down(file: io.BytesIO, look_up: Callable[[str], Any], storage: Any) -
         taken, stack[start:] = stack[start:], []
         return taken
 
-    for count, (opcode, argument, _) in enumerate(pickletools.genops(file)):
-        if count > MAX_STEPS:
-            raise PastLimit(f"its pickle has more than the limit of {MAX_STEPS:,} steps.")
+    for opcode, argument, _ in pickletools.genops(file):
         match step := _STEPS[opcode]:
             case "LITERAL":
                 stack.append(argument)
