@@ -147,5 +147,6 @@ TABLE = merged(
         ]
     },
     forms("range", "1, 4", "0, 1, 0.3", "5, 0, -2.5, dtype=torch.float64"),
+    {"linspace": ["[str(torch.linspace(-1.3, 7, n).tolist()) for n in (0, 1, 2, 27, 100)]"]},
     forms("linspace", "4.3, -3, 9, dtype=torch.int32"),
 )

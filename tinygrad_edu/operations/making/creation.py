@@ -202,8 +202,13 @@ def closed_range(start: float, end: float, step: float = 1, **options: Unpack[Op
 def linspace(start: float, end: float, steps: int, **options: Unpack[Options]) -> Tensor:
     """`steps` evenly spaced numbers from `start` to `end`, both included."""
     dtype, ends = dtypes.to_numpy(options.get("dtype")), [_number(start), _number(end)]
-    first, last = ends if dtype.kind == "f" else map(int, ends)
-    return finish(wrap(np.linspace(first, last, new_shape([steps])[0]).astype(dtype)), **options)
+    (count,), rounded = new_shape([steps]), dtype if dtype == np.float32 else np.dtype(float)
+    # As in PyTorch, the step is rounded first, and each half is counted from its own end.
+    first, last = np.array(ends if dtype.kind == "f" else np.trunc(ends), rounded)
+    place = np.arange(count, dtype=float if dtype == np.float32 else np.longdouble)
+    step, is_early = (last - first) / max(count - 1, 1), place < max(count // 2, 1)
+    values = np.where(is_early, first + step * place, last - step * place[::-1])
+    return finish(wrap(values.astype(rounded).astype(dtype)), **options)
 
 
 def logspace(
