@@ -470,6 +470,7 @@ _LAZY_NAMES = {
     "draw": "explain.draw.drawing",
     "is_autocast_enabled": "compat.stubs.amp",
     "load": "serialization",
+    "poisson": "distributions.counts",
     "qr": "compat.stubs.removed",
     "save": "serialization",
     "symeig": "compat.stubs.removed",

@@ -1,5 +1,6 @@
 """What the parity table cannot show of the names that courses use."""
 
+import pickle
 import subprocess
 import sys
 
@@ -9,7 +10,7 @@ from PIL import Image
 from scipy import stats
 
 import tinygrad_edu as tg
-from tinygrad_edu.compat.vision import io
+from tinygrad_edu.compat.vision import io, transforms
 
 
 def test_inner_files_import_and_nothing_loads_early():
@@ -67,3 +68,10 @@ def test_a_16_bit_image_keeps_its_values_or_is_refused(tmp_path):
     assert io.read_image(path).tolist() == [[[3, 60000]]]
     with pytest.raises(RuntimeError, match="16-bit"):
         io.read_image(path, "RGB")
+
+
+def test_a_transform_is_a_whole_module():
+    chosen = transforms.RandomChoice(tg.nn.ModuleList([transforms.Lambda(tg.nn.ReLU())]))
+    twin = pickle.loads(pickle.dumps(tg.nn.Sequential(transforms.Resize(2), chosen).eval()))
+    assert twin(-tg.ones(1, 4, 4)).tolist() == [[[0, 0], [0, 0]]]
+    assert [module.training for module in twin.modules()] == [False] * 6

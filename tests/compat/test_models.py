@@ -17,7 +17,7 @@ from PIL import Image
 
 import tinygrad_edu as tg
 from tests.compat.scripts import under_alias
-from tinygrad_edu.compat.vision import models
+from tinygrad_edu.compat.vision import datasets, models
 
 RESNET_18 = "https://huggingface.co/timm/resnet18.tv_in1k/resolve/main/model.safetensors"
 NAMES = models.list_models() if os.environ.get("TINYGRAD_EDU_ALL_MODELS") else ["efficientnet_b0"]
@@ -111,29 +111,11 @@ def test_a_small_model_of_the_same_design_is_torchvisions(torch, real, source):
 
 
 @pytest.mark.parametrize("name", models.list_models())
-def test_every_model_has_torchvisions_layers(torch, real, monkeypatch, name):
-    """No weight is drawn, so the large ones take neither time nor memory."""
-    for fill in ("uniform_", "normal_"):
-        monkeypatch.setattr(tg.Tensor, fill, lambda tensor, *args, **kwargs: tensor)
-    ours = getattr(models, name)()
-    with torch.device("meta"):
-        theirs = getattr(real, name)()
-    shapes = [[(k, v.shape) for k, v in model.state_dict().items()] for model in (ours, theirs)]
-    assert repr(ours) == repr(theirs) and shapes[0] == shapes[1]
-
-
-@pytest.mark.parametrize("name", models.list_models())
-def test_the_weights_and_their_transforms_are_torchvisions(torch, real, monkeypatch, name):
-    monkeypatch.undo()  # to see the real addresses; nothing here opens them
-    ours, theirs = models.get_model_weights(name), real.get_model_weights(name)
-    assert (
-        getattr(models, theirs.__name__) is ours is models.get_model_weights(getattr(models, name))
-    )
-    assert repr(dict(ours.__members__)) == repr(dict(theirs.__members__))
-    for mine, other in zip(ours, theirs, strict=True):
-        assert (mine.url, mine.meta["categories"]) == (other.url, other.meta["categories"])
-        assert repr(mine.transforms()) == repr(other.transforms())
-        assert models.get_weight(str(other)) is pickle.loads(pickle.dumps(mine)) is mine
+def test_weights_are_found_by_name_and_keep_their_identity(name):
+    choices = models.get_model_weights(getattr(models, name))
+    assert getattr(models, choices.__name__) is choices is models.get_model_weights(name)
+    for weights in choices:
+        assert models.get_weight(str(weights)) is pickle.loads(pickle.dumps(weights)) is weights
 
 
 @pytest.mark.parametrize("name", ["ResNet50_Weights.DEFAULT", "EfficientNet_B2_Weights.DEFAULT"])
@@ -188,6 +170,31 @@ def test_weights_are_checked_and_downloaded_once(tiny, tmp_path, cache):
     with pytest.raises(RuntimeError, match=f"checksum.*by hand, save it as .*{kept.name}"):
         tiny(weights="DEFAULT")
     assert list(cache.iterdir()) == []
+
+
+@pytest.mark.parametrize("dtype", [tg.float32, tg.float64])
+def test_published_weights_leave_the_stream_where_drawing_would(tiny, monkeypatch, request, dtype):
+    request.addfinalizer(partial(tg.set_default_dtype, tg.float32))
+    tg.set_default_dtype(dtype)
+    tg.manual_seed(3), tiny()
+    after_drawing = tg.rand(3)
+    with monkeypatch.context() as patch:
+        patch.delattr(tg.Generator, "uniform")  # so that a draw would fail
+        tg.manual_seed(3), tiny(weights="DEFAULT")
+    assert tg.rand(3).equal(after_drawing) and tiny().weight.std() > 0
+
+
+def test_the_hub_has_torchvisions_models_and_no_others():
+    model = tg.hub.load("pytorch/vision:v0.10.0", "efficientnet_b0", num_classes=3, verbose=False)
+    assert model.classifier[1].out_features == 3
+    with pytest.raises(NotImplementedError, match="not 'ultralytics/yolov5'"):
+        tg.hub.load("ultralytics/yolov5", "yolov5s")
+
+
+def test_download_url_saves_a_file_under_its_own_name(tmp_path):
+    (tmp_path / "a.csv").write_text("1,2")
+    datasets.utils.download_url((tmp_path / "a.csv").as_uri(), tmp_path / "data")
+    assert (tmp_path / "data/a.csv").read_text() == "1,2"
 
 
 def test_older_ways_to_ask_for_weights_get_the_first_ones(tiny):

@@ -45,6 +45,7 @@ _SWITCHES = [
 TABLE = {
     **{f"cuda.{name}": [f"torch.cuda.{name}()"] for name in _ANSWER},
     **{f"cuda.{name}": [Raises(NO_GPU, f"torch.cuda.{name}()")] for name in _NEED_A_GPU},
+    "device": ["with torch.device('cpu') as place:\n    a = torch.ones(1)\na, place"],
     "cuda.manual_seed": ["torch.cuda.manual_seed(5), torch.rand(2)"],
     "cuda.manual_seed_all": ["torch.cuda.manual_seed_all(5), torch.rand(2)"],
     "cuda.set_device": ["torch.cuda.set_device(-1)"],

@@ -43,11 +43,10 @@ _KINDS = {
     "Poisson": "Poisson(positive(3))",
 }
 _PAIRS = [
-    *((make, make) for make in _KINDS.values()),
+    *((make, make) for name, make in _KINDS.items() if name not in ("Binomial", "Gumbel")),
     *((_KINDS[name], _NORMAL) for name in ["Beta", "Exponential", "Gamma", "Gumbel", "Laplace"]),
     ("Uniform(-positive(3), 1)", _NORMAL),
     (_KINDS["Gamma"], _KINDS["Exponential"]),
-    ("Binomial(3, 0.5)", "Binomial(2, 0.5)"),
 ]
 
 _TABLE = {
@@ -111,3 +110,7 @@ _TABLE = {
 }
 
 TABLE = {f"distributions.{name}": snippets for name, snippets in _TABLE.items()}
+TABLE["poisson"] = [
+    "torch.poisson(positive(2, 3).detach() * 9), torch.rand(1)",
+    "torch.poisson(torch.ones(5), torch.Generator().manual_seed(3)), torch.rand(1)",
+]

@@ -64,3 +64,15 @@ TABLE = {
         """
     ],
 }
+TABLE["utils.tensorboard.SummaryWriter"] = [  # tests/compat/test_tools.py has its other methods
+    """
+    import importlib, tempfile
+    from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+    board = importlib.import_module(f"{torch.__name__}.utils.tensorboard")
+    with tempfile.TemporaryDirectory() as folder:
+        with board.SummaryWriter(folder) as writer:
+            writer.add_scalar("training loss", x(2).sum(), 7)
+        points = EventAccumulator(folder).Reload().Scalars("training loss")
+    [(point.step, point.value) for point in points]
+    """
+]

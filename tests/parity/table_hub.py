@@ -13,6 +13,7 @@ _LOAD = "torch.hub.load_state_dict_from_url(url, str(folder / 'cache'), progress
 _DOWNLOAD = "torch.hub.download_url_to_file(url, str(folder / 'copy'), {}, False)"
 
 TABLE = {
+    "hub.load": [Raises(TypeError, "torch.hub.load('weights.pth')")],  # more in test_models.py
     "hub.get_dir": ["torch.hub.get_dir()"],
     "hub.set_dir": [
         """

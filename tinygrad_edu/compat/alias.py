@@ -17,7 +17,6 @@ _OUR_NAMES = {"torchvision": "tinygrad_edu.compat.vision", "torch": "tinygrad_ed
 # Scripts import from these files of PyTorch's. Here their names live in the namespace around them.
 _INNER_FILES = {
     "autograd": "grad_mode variable",
-    "distributions": "bernoulli categorical distribution kl normal uniform",
     "nn.modules": PYTORCHS_FILES,
     "nn.utils": "clip_grad",
     "optim": "adadelta adagrad adam adamax adamw lbfgs rmsprop sgd",

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlparse
 
+from tinygrad_edu import serialization
 from tinygrad_edu.compat.download import FAILURES, fetch
 from tinygrad_edu.core.messages.missing import explain_missing_names
-from tinygrad_edu.serialization import load
 
-__all__ = ["download_url_to_file", "get_dir", "load_state_dict_from_url", "set_dir"]
+__all__ = ["download_url_to_file", "get_dir", "load", "load_state_dict_from_url", "set_dir"]
 
 MAX_FILE_BYTES = 2**32
 
@@ -66,10 +66,21 @@ def load_state_dict_from_url(
         digits = re.search(r"-([0-9a-f]+)\.", path.name) if check_hash else None
         download_url_to_file(url, path, digits[1] if digits else None, progress)
     try:
-        return load(path, map_location, weights_only=weights_only)
+        return serialization.load(path, map_location, weights_only=weights_only)
     except RuntimeError as error:
         error.add_note("Delete the file to have it downloaded again.")
         raise
+
+
+def load(repo_or_dir: str, model: str, *args: Any, **kwargs: Any) -> Any:
+    """One of torchvision's models, as in ``load("pytorch/vision", "resnet18")``."""
+    from tinygrad_edu.compat.vision import models
+
+    if repo_or_dir.partition(":")[0] != "pytorch/vision":
+        raise NotImplementedError(f'`hub.load` has only "pytorch/vision", not {repo_or_dir!r}.')
+    for about_github in ("source", "trust_repo", "force_reload", "verbose", "skip_validation"):
+        kwargs.pop(about_github, None)
+    return models.get_model_builder(model)(*args, **kwargs)
 
 
 explain_missing_names(__name__)

@@ -19,29 +19,11 @@ from tinygrad_edu.distributions.normal import Normal
 from tinygrad_edu.distributions.uniform import Uniform
 
 __all__ = [
-    "Bernoulli",
-    "Beta",
-    "Binomial",
-    "Categorical",
-    "ContinuousBernoulli",
-    "Dirichlet",
-    "Distribution",
-    "Exponential",
-    "Gamma",
-    "Gumbel",
-    "Independent",
-    "Laplace",
-    "LogNormal",
-    "MixtureSameFamily",
-    "Multinomial",
-    "MultivariateNormal",
-    "Normal",
-    "OneHotCategorical",
-    "Poisson",
-    "Uniform",
-    "kl_divergence",
-    "register_kl",
-]
+    "Bernoulli", "Beta", "Binomial", "Categorical", "ContinuousBernoulli", "Dirichlet",
+    "Distribution", "Exponential", "Gamma", "Gumbel", "Independent", "Laplace", "LogNormal",
+    "MixtureSameFamily", "Multinomial", "MultivariateNormal", "Normal", "OneHotCategorical",
+    "Poisson", "Uniform", "kl_divergence", "register_kl",
+]  # fmt: skip
 
 # PyTorch has a file for each class, which scripts name, as in `distributions.gumbel.Gumbel`.
 _FILES = """beta binomial dirichlet exponential gumbel laplace log_normal mixture_same_family

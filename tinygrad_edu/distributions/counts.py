@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.observers.provenance import composite
+from tinygrad_edu.core.values.generator import Generator, current_generator, using_generator
 from tinygrad_edu.distributions.bernoulli import Coin
 from tinygrad_edu.distributions.distribution import Distribution, broadcast_all
 from tinygrad_edu.primitives import rejection
@@ -35,6 +36,12 @@ class Poisson(Distribution):
         self._check_outcome(value)
         self._require((value >= 0) & (value % 1 == 0), "an outcome must be 0, 1, 2 and so on")
         return value.xlogy(self.rate) - self.rate - (value + 1).lgamma()
+
+
+def poisson(input: Tensor, generator: Generator | None = None) -> Tensor:
+    """A count for each rate in `input`."""
+    with using_generator(current_generator(generator)):
+        return Poisson(input).sample()
 
 
 class Binomial(Coin):

@@ -10,54 +10,18 @@ from tinygrad_edu.operations.type_info import finfo
 from tinygrad_edu.primitives import rejection
 
 
-class Exponential(Distribution):
-    """The time until the next event, if `rate` of them come in a unit of time."""
-
-    has_rsample = True
-    _shown = ("rate",)
-
-    def __init__(self, rate: Tensor | float, validate_args: bool | None = None) -> None:
-        (self.rate,) = broadcast_all(rate)
-        super().__init__(self.rate.shape, (), validate_args)
-        self._require(self.rate > 0, "rate must be above 0")
-
-    @property
-    def mean(self) -> Tensor:
-        return 1 / self.rate
-
-    @property
-    def variance(self) -> Tensor:
-        return self.rate**-2
-
-    @composite
-    def rsample(self, sample_shape: Sequence[int] = ()) -> Tensor:
-        return self.rate.new_empty(self._extended_shape(sample_shape)).exponential_() / self.rate
-
-    @composite
-    def log_prob(self, value: Tensor) -> Tensor:
-        self._check_outcome(value)
-        self._require(value >= 0, "an outcome cannot be negative")
-        return self.rate.log() - self.rate * value
-
-    def cdf(self, value: Tensor) -> Tensor:
-        return -(-self.rate * value).expm1()
-
-    def entropy(self) -> Tensor:
-        return 1 - self.rate.log()
-
-
 class Gamma(Distribution):
     """The time until `concentration` events have come, at `rate` of them in a unit of time."""
 
     has_rsample = True
-    _shown = ("concentration", "rate")
+    _shown: tuple[str, ...] = ("concentration", "rate")
 
     def __init__(
         self, concentration: Tensor | float, rate: Tensor | float, validate_args: bool | None = None
     ) -> None:
         self.concentration, self.rate = broadcast_all(concentration, rate)
         super().__init__(self.rate.shape, (), validate_args)
-        self._require((self.concentration > 0) & (self.rate > 0), "both parameters must be above 0")
+        self._require((self.concentration > 0) & (self.rate > 0), "each parameter must be above 0")
 
     @property
     def mean(self) -> Tensor:
@@ -86,6 +50,22 @@ class Gamma(Distribution):
     def entropy(self) -> Tensor:
         a = self.concentration
         return a - self.rate.log() + a.lgamma() + (1 - a) * a.digamma()
+
+
+class Exponential(Gamma):
+    """The time until the next event, if `rate` of them come in a unit of time."""
+
+    _shown = ("rate",)
+
+    def __init__(self, rate: Tensor | float, validate_args: bool | None = None) -> None:
+        super().__init__(1.0, rate, validate_args)
+
+    @composite
+    def rsample(self, sample_shape: Sequence[int] = ()) -> Tensor:
+        return self.rate.new_empty(self._extended_shape(sample_shape)).exponential_() / self.rate
+
+    def cdf(self, value: Tensor) -> Tensor:
+        return -(-self.rate * value).expm1()
 
 
 def _slope_of_draw(x: Tensor, a: Tensor) -> Tensor:

@@ -5,17 +5,15 @@ from collections.abc import Callable
 from itertools import product
 from typing import Any
 
-from numpy import euler_gamma
-
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.observers.provenance import composite
 from tinygrad_edu.distributions.bernoulli import Bernoulli
 from tinygrad_edu.distributions.categorical import Categorical
 from tinygrad_edu.distributions.continuous_bernoulli import ContinuousBernoulli
-from tinygrad_edu.distributions.counts import Binomial, Poisson
+from tinygrad_edu.distributions.counts import Poisson
 from tinygrad_edu.distributions.distribution import Distribution
-from tinygrad_edu.distributions.gamma import Beta, Dirichlet, Exponential, Gamma
+from tinygrad_edu.distributions.gamma import Beta, Dirichlet, Gamma
 from tinygrad_edu.distributions.heavy_tails import Gumbel, Laplace, LogNormal
 from tinygrad_edu.distributions.independent import Independent
 from tinygrad_edu.distributions.multinomial import OneHotCategorical
@@ -105,8 +103,6 @@ def _(p: LogNormal, q: LogNormal) -> Tensor:
     return kl_divergence(p.base_dist, q.base_dist)
 
 
-@register_kl(Exponential, Exponential)
-@register_kl(Gamma, Exponential)
 @register_kl(ContinuousBernoulli, ContinuousBernoulli)
 def _(p: Distribution, q: Distribution) -> Tensor:
     return -p.entropy() - q.log_prob(p.mean)  # since `q.log_prob` is a straight line
@@ -115,7 +111,6 @@ def _(p: Distribution, q: Distribution) -> Tensor:
 @register_kl(Uniform, Normal)
 @register_kl(Laplace, Normal)
 @register_kl(Gumbel, Normal)
-@register_kl(Exponential, Normal)
 @register_kl(Gamma, Normal)
 @register_kl(Beta, Normal)
 def _(p: Distribution, q: Normal) -> Tensor:
@@ -126,13 +121,6 @@ def _(p: Distribution, q: Normal) -> Tensor:
 def _(p: Laplace, q: Laplace) -> Tensor:
     gap = (p.loc - q.loc).abs()
     return (gap + p.scale * (-gap / p.scale).exp()) / q.scale + (q.scale / p.scale).log() - 1
-
-
-@register_kl(Gumbel, Gumbel)
-def _(p: Gumbel, q: Gumbel) -> Tensor:
-    ratio, shift = p.scale / q.scale, (p.loc - q.loc) / q.scale
-    tail = ((1 + ratio).lgamma() - shift).exp()
-    return shift + euler_gamma * (ratio - 1) + tail - ratio.log() - 1
 
 
 @register_kl(Gamma, Gamma)
@@ -155,11 +143,3 @@ def _(p: Beta, q: Beta) -> Tensor:
 @register_kl(Poisson, Poisson)
 def _(p: Poisson, q: Poisson) -> Tensor:
     return p.rate.xlogy(p.rate / q.rate) - p.rate + q.rate
-
-
-@register_kl(Binomial, Binomial)
-def _(p: Binomial, q: Binomial) -> Tensor:
-    if (p.total_count < q.total_count).any():
-        raise NotImplementedError("There is no formula where `q` has more tries than `p`.")
-    each = kl_divergence(Bernoulli(logits=p.logits), Bernoulli(logits=q.logits))
-    return (p.total_count * each).masked_fill(p.total_count > q.total_count, math.inf)

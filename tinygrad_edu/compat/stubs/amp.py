@@ -16,12 +16,8 @@ class _BFloat16(dtypes.dtype):
     """Scripts name this dtype even where they go on to use another."""
 
     def __init__(self) -> None:
-        self.is_floating_point, self.is_signed, self.is_complex, self.itemsize = (
-            True,
-            True,
-            False,
-            2,
-        )
+        self.is_floating_point = self.is_signed = True
+        self.is_complex, self.itemsize = False, 2
 
     @property
     def numpy(self) -> NoReturn:  # type: ignore[override]

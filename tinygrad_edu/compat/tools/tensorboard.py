@@ -73,17 +73,6 @@ class SummaryWriter(_Writer):  # type: ignore[misc]
         """The folder that the files go to."""
         return self.log_dir
 
-    add_audio = _taking_tensors(_Writer.add_audio)
-    add_embedding = _taking_tensors(_Writer.add_embedding)
-    add_histogram = _taking_tensors(_Writer.add_histogram)
-    add_image = _taking_tensors(_Writer.add_image)
-    add_image_with_boxes = _taking_tensors(_Writer.add_image_with_boxes)
-    add_images = _taking_tensors(_Writer.add_images)
-    add_mesh = _taking_tensors(_Writer.add_mesh)
-    add_pr_curve = _taking_tensors(_Writer.add_pr_curve)
-    add_scalars = _taking_tensors(_Writer.add_scalars)
-    add_video = _taking_tensors(_Writer.add_video)
-
     def add_scalar(
         self,
         tag: str,
@@ -129,3 +118,8 @@ class SummaryWriter(_Writer):  # type: ignore[misc]
         png = layout.render(draw(model, *inputs).digraph.source, "png", dpi=144)
         pixels = np.asarray(Image.open(io.BytesIO(png)).convert("RGB"))
         self.add_image("graph", pixels, dataformats="HWC")
+
+
+_KINDS = "audio embedding histogram image image_with_boxes images mesh pr_curve scalars video"
+for _kind in _KINDS.split():
+    setattr(SummaryWriter, f"add_{_kind}", _taking_tensors(getattr(_Writer, f"add_{_kind}")))

@@ -13,14 +13,7 @@ from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.compat.vision.transforms.conversion import pil_to_tensor
 from tinygrad_edu.core.messages.missing import explain_missing_names
 
-__all__ = [
-    "ImageReadMode",
-    "decode_image",
-    "decode_jpeg",
-    "decode_png",
-    "read_file",
-    "read_image",
-]
+__all__ = ["ImageReadMode", "decode_image", "decode_jpeg", "decode_png", "read_file", "read_image"]
 
 type File = str | PathLike[str]
 

@@ -26,6 +26,13 @@ class device:
     def __hash__(self) -> int:
         return hash(str(self))
 
+    def __enter__(self) -> device:
+        require_cpu(self)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """New tensors were on the CPU before the block too."""
+
 
 type Device = device | str | int | None
 CPU = device("cpu")

@@ -95,6 +95,10 @@ class Generator:
             out[-_BLOCK:] = _box_muller(self.uniform(_BLOCK, dtype))
         return out
 
+    def skip(self, count: int, dtype: np.dtype[Any]) -> None:
+        """Move on as far as `uniform` would, without making the numbers."""
+        self._twister._bit_generator.random_raw(count * (2 if dtype.itemsize > 4 else 1), False)
+
     def one_uniform(self) -> float:
         """What `uniform` gives for one float64, without the cost of an array."""
         word: Any = self._twister._bit_generator.random_raw

@@ -1,6 +1,7 @@
 """Filling a tensor with random numbers. After the same seed, they are PyTorch's."""
 
 import math
+from contextvars import ContextVar
 from types import EllipsisType
 
 import numpy as np
@@ -21,6 +22,9 @@ from tinygrad_edu.operations.making.sampling import (
 from tinygrad_edu.operations.pointwise.arithmetic import Operand
 from tinygrad_edu.primitives import creation
 
+will_be_overwritten = ContextVar("will_be_overwritten", default=False)
+"""True while a model is made that gets published weights. `uniform_` then only moves the stream."""
+
 
 def uniform_(
     input: Tensor, a: float = 0, to: float = 1, *, generator: Generator | None = None
@@ -28,6 +32,9 @@ def uniform_(
     """Fill with numbers drawn evenly from [a, to)."""
     if a > to:
         raise RuntimeError(f"uniform_ needs a range that runs upwards, not from {a} to {to}.")
+    if will_be_overwritten.get():
+        current_generator(generator).skip(input._array.size, input._array.dtype)
+        return input
     low, high = np.array([a, to], input._array.dtype)
     # In float64, so that the product is not rounded before the sum, and the bits are PyTorch's.
     draws = rand(input.shape, dtype=input.dtype, generator=generator).double()

@@ -7,52 +7,15 @@ device(type='cpu')
 from collections.abc import Iterable
 from typing import Any, NoReturn
 
+from tinygrad_edu.compat import own_names
 from tinygrad_edu.compat.stubs.cuda import amp
 from tinygrad_edu.core.messages.missing import explain_missing_names
 from tinygrad_edu.core.values.devices import Device, require_cpu
 from tinygrad_edu.operations.making.tensor_types import TensorType
 
-__all__ = [
-    "Event",
-    "FloatTensor",
-    "LongTensor",
-    "OutOfMemoryError",
-    "amp",
-    "current_device",
-    "device_count",
-    "empty_cache",
-    "get_device_capability",
-    "get_device_name",
-    "get_device_properties",
-    "get_rng_state_all",
-    "ipc_collect",
-    "is_available",
-    "is_bf16_supported",
-    "is_initialized",
-    "manual_seed",
-    "manual_seed_all",
-    "max_memory_allocated",
-    "max_memory_reserved",
-    "mem_get_info",
-    "memory_allocated",
-    "memory_reserved",
-    "memory_stats",
-    "memory_summary",
-    "reset_max_memory_allocated",
-    "reset_peak_memory_stats",
-    "set_device",
-    "set_rng_state_all",
-    "synchronize",
-]
-
 
 def is_available() -> bool:
     """Whether a GPU can be used: never."""
-    return False
-
-
-def is_initialized() -> bool:
-    """Whether a GPU has been used: never."""
     return False
 
 
@@ -141,9 +104,10 @@ class _TypeOnGPU(TensorType):
 
 FloatTensor, LongTensor = (_TypeOnGPU(f"cuda.{kind}Tensor", (), {}) for kind in ("Float", "Long"))
 mem_get_info = reset_peak_memory_stats = reset_max_memory_allocated = synchronize
-ipc_collect = current_device
+ipc_collect, is_initialized = current_device, is_available
 manual_seed_all = manual_seed
 max_memory_allocated = memory_reserved = max_memory_reserved = memory_allocated
 get_device_name = get_device_properties = get_device_capability = synchronize
 
+__all__ = [*own_names(__name__), "amp"]
 explain_missing_names(__name__)

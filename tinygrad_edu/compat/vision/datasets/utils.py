@@ -9,6 +9,7 @@ from io import BufferedIOBase
 from pathlib import Path
 
 from tinygrad_edu.compat.download import FAILURES, fetch
+from tinygrad_edu.core.messages.missing import explain_missing_names
 
 MAX_FILE_BYTES = 2**28  # packed or unpacked; CIFAR-10's archive, the largest, is under 180 MiB
 BAD_GZIP = (EOFError, gzip.BadGzipFile, zlib.error)
@@ -34,6 +35,15 @@ def obtain(urls: Sequence[str], path: Path, md5: str | None, advice: str) -> Non
         except FAILURES as error:
             failures += f"\n  {url}: {error}"
     raise RuntimeError(f"Could not download {path.name}:{failures}\nTo do it by hand, {advice}")
+
+
+def download_url(
+    url: str, root: Root, filename: Root | None = None, md5: str | None = None
+) -> None:
+    """Download a file into the folder `root`, unless it is there already."""
+    path = Path(root, filename or os.path.basename(url)).expanduser()
+    if not check_integrity(path, md5):
+        obtain([url], path, md5, f"save it as {path.absolute()}")
 
 
 def is_readable(read: Callable[[Path], object], path: Path) -> bool:
@@ -65,3 +75,6 @@ def where_to_put(names: Iterable[str], folder: Path, sources: Sequence[str]) -> 
     """Instructions for fetching files by hand."""
     listed = "".join(f"\n  {name}" for name in names)
     return f"put these files, from {' or '.join(sources)}, in {folder.absolute()}:{listed}"
+
+
+explain_missing_names(__name__)

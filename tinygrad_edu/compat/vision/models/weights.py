@@ -14,6 +14,7 @@ from tinygrad_edu.compat.vision.transforms import InterpolationMode
 from tinygrad_edu.compat.vision.transforms import functional as F
 from tinygrad_edu.core.values.dtypes import float32
 from tinygrad_edu.nn.functional.checks import warn
+from tinygrad_edu.operations.making.random_fills import will_be_overwritten
 
 SOURCE = "https://download.pytorch.org/models/"
 # The 1,000 classes of the ImageNet challenge (Russakovsky et al., 2015), as torchvision names them.
@@ -125,7 +126,8 @@ def define(
                     "own, load the weights first and then replace the model's last layer."
                 )
         state = weights.get_state_dict(progress=progress, check_hash=True)
-        model = architecture(**settings)
+        with will_be_overwritten.set(True):
+            model = architecture(**settings)
         model.load_state_dict(state)
         return model
 

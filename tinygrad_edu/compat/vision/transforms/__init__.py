@@ -2,6 +2,7 @@
 
 import sys
 
+from tinygrad_edu.compat import own_names
 from tinygrad_edu.compat.vision.transforms import functional
 from tinygrad_edu.compat.vision.transforms.augmentation import (
     ColorJitter,
@@ -28,48 +29,22 @@ from tinygrad_edu.compat.vision.transforms.fixed import (
     ToTensor,
 )
 from tinygrad_edu.compat.vision.transforms.geometry import InterpolationMode
-from tinygrad_edu.compat.vision.transforms.policies import (
-    RandAugment,
-    TrivialAugmentWide,
-)
+from tinygrad_edu.compat.vision.transforms.policies import RandAugment, TrivialAugmentWide
 from tinygrad_edu.compat.vision.transforms.random_effects import (
     GaussianBlur,
+    RandomAdjustSharpness,
+    RandomAutocontrast,
     RandomChoice,
+    RandomEqualize,
     RandomErasing,
+    RandomInvert,
     RandomPerspective,
+    RandomPosterize,
+    RandomSolarize,
 )
 from tinygrad_edu.core.messages.missing import explain_missing_names
 
-__all__ = [
-    "CenterCrop",
-    "ColorJitter",
-    "Compose",
-    "ConvertImageDtype",
-    "GaussianBlur",
-    "Grayscale",
-    "InterpolationMode",
-    "Lambda",
-    "Normalize",
-    "PILToTensor",
-    "Pad",
-    "RandAugment",
-    "RandomAffine",
-    "RandomApply",
-    "RandomChoice",
-    "RandomCrop",
-    "RandomErasing",
-    "RandomGrayscale",
-    "RandomHorizontalFlip",
-    "RandomPerspective",
-    "RandomResizedCrop",
-    "RandomRotation",
-    "RandomVerticalFlip",
-    "Resize",
-    "ToPILImage",
-    "ToTensor",
-    "TrivialAugmentWide",
-    "functional",
-]
+__all__ = [*own_names(__name__), "functional"]
 
 from tinygrad_edu.compat.vision.transforms import v2 as v2  # last, as it builds on the names above
 

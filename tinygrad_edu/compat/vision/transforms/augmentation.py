@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import tinygrad_edu as tg
@@ -43,27 +44,28 @@ class Sometimes(Transform):
     """A transform that is applied with probability `p`."""
 
     _shown = "p"
+    _change: Callable[..., Picture]
 
     def __init__(self, p: float = 0.5) -> None:
-        super().__init__()
         self.p = p
 
     def _happens(self) -> bool:
         return bool(tg.rand(1) < self.p)
 
+    def forward(self, img: Picture) -> Picture:
+        return self._change(img) if self._happens() else img
+
 
 class RandomHorizontalFlip(Sometimes):
     """Swap left and right, with probability `p`."""
 
-    def forward(self, img: Picture) -> Picture:
-        return F.hflip(img) if self._happens() else img
+    _change = staticmethod(F.hflip)
 
 
 class RandomVerticalFlip(Sometimes):
     """Swap top and bottom, with probability `p`."""
 
-    def forward(self, img: Picture) -> Picture:
-        return F.vflip(img) if self._happens() else img
+    _change = staticmethod(F.vflip)
 
 
 class RandomGrayscale(Sometimes):
@@ -89,22 +91,19 @@ class RandomApply(Sometimes):
         return Compose(self.transforms)(img) if self._happens() else img
 
 
+@dataclass(eq=False, repr=False)
 class RandomCrop(Transform):
     """Pad the image, and cut out a part of this size from anywhere in it."""
 
     _shown = "size padding"
+    size: Any
+    padding: Sizes | None = None
+    pad_if_needed: bool = False
+    fill: Fill = 0
+    padding_mode: str = "constant"
 
-    def __init__(
-        self,
-        size: Sizes,
-        padding: Sizes | None = None,
-        pad_if_needed: bool = False,
-        fill: Fill = 0,
-        padding_mode: str = "constant",
-    ) -> None:
-        super().__init__()
-        self.size, self.padding, self.pad_if_needed = pair(size), padding, pad_if_needed
-        self.fill, self.padding_mode = fill, padding_mode
+    def __post_init__(self) -> None:
+        self.size = pair(self.size)
 
     @staticmethod
     def get_params(img: Picture, output_size: Sequence[int]) -> tuple[int, int, int, int]:
@@ -126,22 +125,19 @@ class RandomCrop(Transform):
         return F.crop(img, *self.get_params(img, self.size))
 
 
+@dataclass(eq=False, repr=False)
 class RandomResizedCrop(Transform):
     """Cut out a part, with a share of the area in `scale` and a width / height in `ratio`."""
 
     _shown = "size scale ratio interpolation antialias"
+    size: Any
+    scale: Sequence[float] = (0.08, 1.0)
+    ratio: Sequence[float] = (3 / 4, 4 / 3)
+    interpolation: Interpolation = InterpolationMode.BILINEAR
+    antialias: bool | None = True
 
-    def __init__(
-        self,
-        size: Sizes,
-        scale: Sequence[float] = (0.08, 1.0),
-        ratio: Sequence[float] = (3 / 4, 4 / 3),
-        interpolation: Interpolation = InterpolationMode.BILINEAR,
-        antialias: bool | None = True,
-    ) -> None:
-        super().__init__()
-        self.size, self.scale, self.ratio = pair(size), scale, ratio
-        self.interpolation, self.antialias = interpolation, antialias
+    def __post_init__(self) -> None:
+        self.size = pair(self.size)
 
     @staticmethod
     def get_params(
@@ -166,49 +162,44 @@ class RandomResizedCrop(Transform):
         return F.resized_crop(img, *part, self.size, self.interpolation, self.antialias)
 
 
+@dataclass(eq=False, repr=False)
 class RandomRotation(Transform):
     """Turn by an angle within `degrees`."""
 
     _shown = "degrees interpolation expand fill"
+    degrees: Any  # a Range
+    interpolation: Interpolation = InterpolationMode.NEAREST
+    expand: bool = False
+    center: Sequence[float] | None = None
+    fill: Fill = 0
 
-    def __init__(
-        self,
-        degrees: Range,
-        interpolation: Interpolation = InterpolationMode.NEAREST,
-        expand: bool = False,
-        center: Sequence[float] | None = None,
-        fill: Fill = 0,
-    ) -> None:
-        super().__init__()
-        self.degrees, self.interpolation = _range("degrees", degrees), interpolation
-        self.expand, self.center, self.fill = expand, center, fill
+    def __post_init__(self) -> None:
+        self.degrees = _range("degrees", self.degrees)
 
     def forward(self, img: Picture) -> Picture:
         angle = between(*self.degrees)
         return F.rotate(img, angle, self.interpolation, self.expand, self.center, self.fill)
 
 
+@dataclass(eq=False, repr=False)
 class RandomAffine(Transform):
     """Turn, shift by up to the shares of (width, height) in `translate`, scale and shear."""
 
     _shown = "degrees translate scale shear"
+    degrees: Any  # a Range
+    translate: Sequence[float] | None = None
+    scale: Sequence[float] | None = None
+    shear: Any = None
+    interpolation: Interpolation = InterpolationMode.NEAREST
+    fill: Fill = 0
+    center: Sequence[float] | None = None
 
-    def __init__(
-        self,
-        degrees: Range,
-        translate: Sequence[float] | None = None,
-        scale: Sequence[float] | None = None,
-        shear: Range | None = None,
-        interpolation: Interpolation = InterpolationMode.NEAREST,
-        fill: Fill = 0,
-        center: Sequence[float] | None = None,
-    ) -> None:
-        super().__init__()
-        if translate is not None and not all(0 <= share <= 1 for share in translate):
-            raise ValueError(f"translate takes shares between 0 and 1, not {translate}.")
-        self.degrees, self.translate, self.scale = _range("degrees", degrees), translate, scale
-        self.shear = _range("shear", shear) if isinstance(shear, int | float) else shear
-        self.interpolation, self.fill, self.center = interpolation, fill, center
+    def __post_init__(self) -> None:
+        if self.translate is not None and not all(0 <= share <= 1 for share in self.translate):
+            raise ValueError(f"translate takes shares between 0 and 1, not {self.translate}.")
+        self.degrees = _range("degrees", self.degrees)
+        if isinstance(self.shear, int | float):
+            self.shear = _range("shear", self.shear)
 
     def forward(self, img: Picture) -> Picture:
         angle, shift = between(*self.degrees), [0, 0]
@@ -230,7 +221,6 @@ class ColorJitter(Transform):
     def __init__(
         self, brightness: Range = 0, contrast: Range = 0, saturation: Range = 0, hue: Range = 0
     ) -> None:
-        super().__init__()
         self.brightness = _jitter("brightness", brightness, around=1, least=0.0)
         self.contrast = _jitter("contrast", contrast, around=1, least=0.0)
         self.saturation = _jitter("saturation", saturation, around=1, least=0.0)

@@ -1,7 +1,8 @@
 """The transforms that do the same every time. Each holds the settings of one function."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
 import tinygrad_edu as tg
 from tinygrad_edu._tensor import Tensor
@@ -18,9 +19,14 @@ from tinygrad_edu.nn import Module
 
 
 class Transform(Module):
-    """A module, so that it can also stand in `nn.Sequential`."""
+    """A module, so that it can also stand in `nn.Sequential`. Its settings may be a dataclass's."""
 
     _shown = ""  # the settings that print
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        transform = super().__new__(cls, *args, **kwargs)
+        Module.__init__(transform)  # which the `__init__` of a dataclass would not call
+        return transform
 
     def extra_repr(self) -> str:
         settings = {name: getattr(self, name) for name in self._shown.split()}
@@ -42,12 +48,11 @@ class Compose:
         return "".join(["Compose(", *(f"\n    {step}" for step in self.transforms), "\n)"])
 
 
+@dataclass(eq=False, repr=False)
 class Lambda(Transform):
     """Apply a function of your own."""
 
-    def __init__(self, lambd: Callable[[Any], Any]) -> None:
-        super().__init__()
-        self.lambd = lambd
+    lambd: Callable[[Any], Any]
 
     def forward(self, img: Any) -> Any:
         return self.lambd(img)
@@ -71,52 +76,44 @@ class ToPILImage(Transform):
     """A tensor or an array becomes a Pillow image."""
 
     def __init__(self, mode: str | None = None) -> None:
-        super().__init__()
         self.mode, self._shown = mode, "mode" if mode else ""
 
     def forward(self, pic: Any) -> Picture:
         return F.to_pil_image(pic, self.mode)
 
 
+@dataclass(eq=False, repr=False)
 class ConvertImageDtype(Transform):
     """Change a tensor's dtype, and scale its values to match."""
 
-    def __init__(self, dtype: tg.dtype) -> None:
-        super().__init__()
-        self.dtype = dtype
+    dtype: tg.dtype
 
     def forward(self, image: Tensor) -> Tensor:
         return F.convert_image_dtype(image, self.dtype)
 
 
+@dataclass(eq=False, repr=False)
 class Normalize(Transform):
     """(x − mean) / std, for each channel."""
 
     _shown = "mean std"
-
-    def __init__(self, mean: Any, std: Any, inplace: bool = False) -> None:
-        super().__init__()
-        self.mean, self.std, self.inplace = mean, std, inplace
+    mean: Any
+    std: Any
+    inplace: bool = False
 
     def forward(self, tensor: Tensor) -> Tensor:
         return F.normalize(tensor, self.mean, self.std, self.inplace)
 
 
+@dataclass(eq=False, repr=False)
 class Resize(Transform):
     """Scale to (height, width), or so that the shorter side is `size`."""
 
     _shown = "size interpolation max_size antialias"
-
-    def __init__(
-        self,
-        size: Sizes,
-        interpolation: Interpolation = InterpolationMode.BILINEAR,
-        max_size: int | None = None,
-        antialias: bool | None = True,
-    ) -> None:
-        super().__init__()
-        self.size, self.interpolation = size, interpolation
-        self.max_size, self.antialias = max_size, antialias
+    size: Sizes
+    interpolation: Interpolation = InterpolationMode.BILINEAR
+    max_size: int | None = None
+    antialias: bool | None = True
 
     def forward(self, img: Picture) -> Picture:
         return F.resize(img, self.size, self.interpolation, self.max_size, self.antialias)
@@ -128,34 +125,31 @@ class CenterCrop(Transform):
     _shown = "size"
 
     def __init__(self, size: Sizes) -> None:
-        super().__init__()
         self.size = pair(size)
 
     def forward(self, img: Picture) -> Picture:
         return F.center_crop(img, self.size)
 
 
+@dataclass(eq=False, repr=False)
 class Pad(Transform):
     """Add a border."""
 
     _shown = "padding fill padding_mode"
-
-    def __init__(self, padding: Sizes, fill: Fill = 0, padding_mode: str = "constant") -> None:
-        super().__init__()
-        self.padding, self.fill, self.padding_mode = padding, fill, padding_mode
+    padding: Sizes
+    fill: Fill = 0
+    padding_mode: str = "constant"
 
     def forward(self, img: Picture) -> Picture:
         return F.pad(img, self.padding, self.fill, self.padding_mode)
 
 
+@dataclass(eq=False, repr=False)
 class Grayscale(Transform):
     """Take the colour out."""
 
     _shown = "num_output_channels"
-
-    def __init__(self, num_output_channels: int = 1) -> None:
-        super().__init__()
-        self.num_output_channels = num_output_channels
+    num_output_channels: int = 1
 
     def forward(self, img: Picture) -> Picture:
         return F.rgb_to_grayscale(img, self.num_output_channels)

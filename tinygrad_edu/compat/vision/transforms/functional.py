@@ -1,5 +1,6 @@
 """The transforms as functions. Each takes a Pillow image or a tensor of shape (..., C, H, W)."""
 
+from tinygrad_edu.compat import own_names
 from tinygrad_edu.compat.vision.transforms.colour import (
     adjust_brightness,
     adjust_contrast,
@@ -36,35 +37,5 @@ from tinygrad_edu.compat.vision.transforms.geometry import (
 from tinygrad_edu.compat.vision.transforms.warping import affine, perspective, rotate
 from tinygrad_edu.core.messages.missing import explain_missing_names
 
-__all__ = [
-    "InterpolationMode",
-    "adjust_brightness",
-    "adjust_contrast",
-    "adjust_hue",
-    "adjust_saturation",
-    "adjust_sharpness",
-    "affine",
-    "autocontrast",
-    "center_crop",
-    "convert_image_dtype",
-    "crop",
-    "equalize",
-    "gaussian_blur",
-    "hflip",
-    "invert",
-    "normalize",
-    "pad",
-    "perspective",
-    "pil_to_tensor",
-    "posterize",
-    "resize",
-    "resized_crop",
-    "rgb_to_grayscale",
-    "rotate",
-    "solarize",
-    "to_pil_image",
-    "to_tensor",
-    "vflip",
-]
-
+__all__ = own_names(__name__)
 explain_missing_names(__name__)

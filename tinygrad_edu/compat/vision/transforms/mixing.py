@@ -15,7 +15,6 @@ class MixUp(Transform):
     _shown = "alpha num_classes"
 
     def __init__(self, *, alpha: float = 1.0, num_classes: int | None = None) -> None:
-        super().__init__()
         self.alpha, self.num_classes = float(alpha), num_classes
 
     def forward(self, *batch: Any) -> tuple[Tensor, Tensor]:

@@ -1,9 +1,9 @@
 """Augmentation by a policy, which chooses among a fixed list of operations and their strengths."""
 
 import math
+from dataclasses import dataclass
 
-import numpy as np
-
+import tinygrad_edu as tg
 from tinygrad_edu.compat.vision.transforms import functional as F
 from tinygrad_edu.compat.vision.transforms.augmentation import up_to
 from tinygrad_edu.compat.vision.transforms.colour import white_of
@@ -26,9 +26,9 @@ _OPERATIONS = ["Identity", *_GRADED, *_PLAIN]
 class Policy(Transform):
     """The operations, each at one of `num_magnitude_bins` levels of strength."""
 
-    def __init__(self, levels: int, interpolation: Interpolation, fill: Fill) -> None:
-        super().__init__()
-        self.num_magnitude_bins, self.interpolation, self.fill = levels, interpolation, fill
+    num_magnitude_bins: int
+    interpolation: Interpolation
+    fill: Fill
 
     def _strongest(self, height: int, width: int) -> list[float]:
         """The shears, the shifts in pixels, the angle, the four factors, and the bits to drop."""
@@ -38,11 +38,7 @@ class Policy(Transform):
         return up_to(1) == 1
 
     def _amount(self, first: float, last: float, level: int) -> float:
-        """Rounded as in PyTorch's `linspace`, since the last bit can move a whole pixel."""
-        count, (first, last) = self.num_magnitude_bins, np.array([first, last], np.float32).tolist()
-        step = float(np.float32((last - first) / (count - 1)))
-        start, steps = (first, level) if level < count // 2 else (last, level - count + 1)
-        return float(np.float32(start + step * steps))
+        return float(tg.linspace(first, last, self.num_magnitude_bins, dtype=tg.float32)[level])
 
     def _threshold(self, white: int, level: int) -> float:
         return self._amount(white, 0, level)
@@ -68,18 +64,14 @@ class Policy(Transform):
         return F.affine(img, 0, (0, 0), 1, angles, self.interpolation, self.fill, (0, 0))
 
 
+@dataclass(eq=False, repr=False)
 class TrivialAugmentWide(Policy):
     """Apply one random operation, at a random strength (Müller and Hutter, 2021)."""
 
     _shown = "num_magnitude_bins interpolation fill"
-
-    def __init__(
-        self,
-        num_magnitude_bins: int = 31,
-        interpolation: Interpolation = InterpolationMode.NEAREST,
-        fill: Fill = None,
-    ) -> None:
-        super().__init__(num_magnitude_bins, interpolation, fill)
+    num_magnitude_bins: int = 31
+    interpolation: Interpolation = InterpolationMode.NEAREST
+    fill: Fill = None
 
     def _strongest(self, height: int, width: int) -> list[float]:
         return [0.99, 0.99, 32, 32, 135, *[0.99] * 4, 6]
@@ -90,23 +82,20 @@ class TrivialAugmentWide(Policy):
         return self._operate(img, name, level)
 
 
+@dataclass(eq=False, repr=False)
 class RandAugment(Policy):
     """Apply `num_ops` random operations, all at one strength (Cubuk and others, 2020)."""
 
     _shown = "num_ops magnitude num_magnitude_bins interpolation fill"
+    num_ops: int = 2
+    magnitude: int = 9
+    num_magnitude_bins: int = 31
+    interpolation: Interpolation = InterpolationMode.NEAREST
+    fill: Fill = None
 
-    def __init__(
-        self,
-        num_ops: int = 2,
-        magnitude: int = 9,
-        num_magnitude_bins: int = 31,
-        interpolation: Interpolation = InterpolationMode.NEAREST,
-        fill: Fill = None,
-    ) -> None:
-        super().__init__(num_magnitude_bins, interpolation, fill)
-        if not 0 <= magnitude < num_magnitude_bins:
-            raise ValueError(f"magnitude goes from 0 to {num_magnitude_bins - 1}, not {magnitude}.")
-        self.num_ops, self.magnitude = num_ops, magnitude
+    def __post_init__(self) -> None:
+        if not 0 <= self.magnitude <= (most := self.num_magnitude_bins - 1):
+            raise ValueError(f"magnitude goes from 0 to {most}, not {self.magnitude}.")
 
     def forward(self, img: Picture) -> Picture:
         for _ in range(self.num_ops):

@@ -1,8 +1,10 @@
-"""More random transforms: blur, erasing, perspective, and a choice among others."""
+"""More random transforms: the effects, erasing, perspective, and a choice among others."""
 
 import math
 import random
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import tinygrad_edu as tg
@@ -26,7 +28,6 @@ class GaussianBlur(Transform):
     _shown = "kernel_size sigma"
 
     def __init__(self, kernel_size: Sizes, sigma: Range = (0.1, 2.0)) -> None:
-        super().__init__()
         self.kernel_size = pair(kernel_size)
         self.sigma = sigma if isinstance(sigma, Sequence) else (sigma, sigma)
 
@@ -34,23 +35,50 @@ class GaussianBlur(Transform):
         return F.gaussian_blur(img, self.kernel_size, between(*self.sigma))
 
 
+class RandomInvert(Sometimes):
+    _change = staticmethod(F.invert)
+
+
+class RandomAutocontrast(Sometimes):
+    _change = staticmethod(F.autocontrast)
+
+
+class RandomEqualize(Sometimes):
+    _change = staticmethod(F.equalize)
+
+
+class RandomPosterize(Sometimes):
+    def __init__(self, bits: int, p: float = 0.5) -> None:
+        super().__init__(p)
+        self._change = partial(F.posterize, bits=bits)
+
+
+class RandomSolarize(Sometimes):
+    def __init__(self, threshold: float, p: float = 0.5) -> None:
+        super().__init__(p)
+        self._change = partial(F.solarize, threshold=threshold)
+
+
+class RandomAdjustSharpness(Sometimes):
+    def __init__(self, sharpness_factor: float, p: float = 0.5) -> None:
+        super().__init__(p)
+        self._change = partial(F.adjust_sharpness, sharpness_factor=sharpness_factor)
+
+
+@dataclass(eq=False, repr=False)
 class RandomErasing(Sometimes):
     """Paint over a rectangle of a tensor, with `value` or with noise if that is "random"."""
 
     _shown = "p scale ratio value inplace"
+    p: float = 0.5
+    scale: Sequence[float] = (0.02, 0.33)
+    ratio: Sequence[float] = (0.3, 3.3)
+    value: float | Sequence[float] | str = 0
+    inplace: bool = False
 
-    def __init__(
-        self,
-        p: float = 0.5,
-        scale: Sequence[float] = (0.02, 0.33),
-        ratio: Sequence[float] = (0.3, 3.3),
-        value: float | Sequence[float] | str = 0,
-        inplace: bool = False,
-    ) -> None:
-        super().__init__(p)
-        if not 0 <= scale[0] <= scale[1] <= 1:
-            raise ValueError(f"scale is a range of shares of the area, within 0 to 1, not {scale}.")
-        self.scale, self.ratio, self.value, self.inplace = scale, ratio, value, inplace
+    def __post_init__(self) -> None:
+        if not 0 <= self.scale[0] <= self.scale[1] <= 1:
+            raise ValueError(f"scale is a range of shares of the area, 0 to 1, not {self.scale}.")
 
     def forward(self, img: Tensor) -> Tensor:
         if not isinstance(img, Tensor):
@@ -72,18 +100,14 @@ class RandomErasing(Sometimes):
         return img
 
 
+@dataclass(eq=False, repr=False)
 class RandomPerspective(Sometimes):
     """Move each corner inward, by up to `distortion_scale` of the way to the middle."""
 
-    def __init__(
-        self,
-        distortion_scale: float = 0.5,
-        p: float = 0.5,
-        interpolation: Interpolation = InterpolationMode.BILINEAR,
-        fill: Fill = 0,
-    ) -> None:
-        super().__init__(p)
-        self.distortion_scale, self.interpolation, self.fill = distortion_scale, interpolation, fill
+    distortion_scale: float = 0.5
+    p: float = 0.5
+    interpolation: Interpolation = InterpolationMode.BILINEAR
+    fill: Fill = 0
 
     def forward(self, img: Picture) -> Picture:
         if not self._happens():
@@ -97,16 +121,13 @@ class RandomPerspective(Sometimes):
         return F.perspective(img, corners, moved, self.interpolation, self.fill)
 
 
+@dataclass(eq=False, repr=False)
 class RandomChoice(Transform):
     """Apply one of `transforms`. As in torchvision, Python's `random` chooses it."""
 
     _shown = "transforms p"
-
-    def __init__(
-        self, transforms: Sequence[Callable[[Any], Any]], p: Sequence[float] | None = None
-    ) -> None:
-        super().__init__()
-        self.transforms, self.p = transforms, p
+    transforms: Sequence[Callable[[Any], Any]]
+    p: Sequence[float] | None = None
 
     def forward(self, img: Picture) -> Picture:
         return random.choices(self.transforms, self.p)[0](img)

@@ -4,6 +4,7 @@ Most classes are those of `transforms`. A few draw their random numbers in anoth
 """
 
 import sys
+from dataclasses import dataclass
 from typing import Any
 
 import tinygrad_edu as tg
@@ -35,14 +36,13 @@ class ToImage(Transform):
         return functional.pil_to_tensor(pic)
 
 
+@dataclass(eq=False, repr=False)
 class ToDtype(Transform):
     """Change a tensor's dtype. With `scale`, 255 in bytes becomes 1 in floats."""
 
     _shown = "scale"
-
-    def __init__(self, dtype: tg.dtype, scale: bool = False) -> None:
-        super().__init__()
-        self.dtype, self.scale = dtype, scale
+    dtype: tg.dtype
+    scale: bool = False
 
     def forward(self, img: Any) -> Any:
         if not isinstance(img, Tensor):
@@ -58,15 +58,15 @@ class _NewerPolicy(Policy):
         return white * self._amount(1, 0, level)
 
 
-class TrivialAugmentWide(_NewerPolicy, v1.TrivialAugmentWide):  # type: ignore[no-redef]
+class TrivialAugmentWide(_NewerPolicy, v1.TrivialAugmentWide):
     """Apply one random operation, at a random strength."""
 
 
-class RandAugment(_NewerPolicy, v1.RandAugment):  # type: ignore[no-redef]
+class RandAugment(_NewerPolicy, v1.RandAugment):
     """Apply `num_ops` random operations, all at one strength."""
 
 
-class RandomChoice(v1.RandomChoice):  # type: ignore[no-redef]
+class RandomChoice(v1.RandomChoice):
     def forward(self, *inputs: Any) -> Any:
         weights = tg.tensor(self.p or [1] * len(self.transforms), dtype=tg.float32)
         return self.transforms[int(weights.multinomial(1))](*inputs)
