@@ -354,3 +354,18 @@ def test_ctrl_c_waits_for_a_part_of_the_package_that_loads_late(ctrl_c, monkeypa
     with pytest.raises(KeyboardInterrupt):
         tg.late  # noqa: B018
     assert sys.modules.pop("tinygrad_edu.late") is vars(tg).pop("late")
+
+
+def test_ctrl_c_between_the_fits_of_an_experiment_is_not_lost(ctrl_c):
+    class Model:
+        def predict(self, X):
+            return X[:, 0]
+
+        def __del__(self):
+            ctrl_c()
+
+    models = [lambda X: X[:, 0], lambda X: X[:, 0], Model()]
+    with pytest.raises(KeyboardInterrupt):
+        tg.experiments.bias_variance(
+            lambda *_: models.pop(), lambda _: (X, Y), lambda X: Y, (X, Y), draws=3
+        )

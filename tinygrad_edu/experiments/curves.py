@@ -95,6 +95,7 @@ def _grows_by_factors(values: Array) -> bool:
     return bool(values[-1] - values[-2] > 4 * (values[1] - values[0]))
 
 
+@watching()
 def error_curve(
     learner: Any,
     X: Any,
@@ -125,7 +126,7 @@ def error_curve(
     >>> tg.experiments.error_curve(fit, *tg.datasets.polynomial(), "degree", [1, 2, 9]).best
     2
     """
-    with watching(), held:  # Ctrl-C would leave scikit-learn half imported
+    with held:  # Ctrl-C would leave scikit-learn half imported
         from tinygrad_edu.experiments.folds import Setup, model_selection
 
     setup = Setup(learner, X, y, cv, test_data, error, seed)
@@ -144,6 +145,7 @@ def error_curve(
     return result
 
 
+@watching()
 def learning_curve(
     learner: Any,
     X: Any,
@@ -169,7 +171,7 @@ def learning_curve(
     >>> bool(curve.test_error[1] < curve.test_error[0])
     True
     """
-    with watching(), held:  # Ctrl-C would leave scikit-learn half imported
+    with held:  # Ctrl-C would leave scikit-learn half imported
         from tinygrad_edu.experiments.folds import Setup, model_selection
 
     setup = Setup(learner, X, y, cv, test_data, error, seed)

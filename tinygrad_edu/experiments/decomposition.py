@@ -10,6 +10,7 @@ import numpy as np
 
 from tinygrad_edu import metrics
 from tinygrad_edu.core.base import Array
+from tinygrad_edu.core.observers.interrupts import watching
 from tinygrad_edu.experiments.learners import fit_afresh
 from tinygrad_edu.experiments.plotting import BLUE, GREY, ORANGE, axis_or_new
 from tinygrad_edu.experiments.predicting import predict_values
@@ -55,6 +56,7 @@ class BiasVariance:
         return ax
 
 
+@watching()
 def bias_variance(
     learner: Any,
     draw: Callable[[int], tuple[Any, Any]],
