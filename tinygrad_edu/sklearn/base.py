@@ -1,6 +1,7 @@
 """What the classifier and the regressor share: split, standardise, build, train."""
 
 from collections.abc import Callable, Sequence
+from contextvars import copy_context
 from dataclasses import KW_ONLY, dataclass
 from numbers import Integral, Real
 from typing import Any, Literal
@@ -113,8 +114,8 @@ class NetworkEstimator(BaseEstimator):  # type: ignore[misc]
         features = Scale(X[train]) if self.standardize else None
         targets = None if has_classes else Scale(y[train])
         X, y = _scaled(X, features), _scaled(y, targets)
-        with using_generator(Generator().manual_seed(weights_seed)):
-            network = self._network(X, n_out)
+        seeded = using_generator(Generator().manual_seed(weights_seed))(self._network)
+        network = copy_context().run(seeded, X, n_out)  # so Ctrl-C cannot leave that stream set
         passed_on = ("max_epochs", "patience", "min_delta", "l1", "l2", "compile", "progress")
         trainer = Trainer(
             network,
