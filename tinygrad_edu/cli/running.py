@@ -1,6 +1,9 @@
 """`tinygrad-edu run`, which can write the page of a script's first backward pass."""
 
 import sys
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +17,8 @@ def run_and_explain(script: str, args: list[str], page: Path | None) -> int:
     if page is None:
         return run_script(script, args)
     explainer = _Explainer(page)
-    events.optimizer_made.append(explainer.optimizers.append)
     events.before_backward.append(explainer.explain)
+    events.before_step.append(explainer.add_update)
     exit_code = run_script(script, args)
     if explainer.problem:
         print(f"No page was written: {explainer.problem}", file=sys.stderr)
@@ -23,32 +26,36 @@ def run_and_explain(script: str, args: list[str], page: Path | None) -> int:
 
 
 class _Explainer:
+    """The page is written at the first backward pass, and again at each optimizer's first step."""
+
     def __init__(self, page: Path) -> None:
-        self.page, self.is_done = page, False
-        self.optimizers: list[tg.optim.Optimizer] = []
+        self.page, self.has_begun = page, False
+        self.walk: tg.Backprop | None = None
+        self.stepped: weakref.WeakSet[tg.optim.Optimizer] = weakref.WeakSet()
         self.problem: str | None = "the script never called backward()."
 
     def explain(self, outputs: list[tg.Tensor], start: dict[Any, Any]) -> None:
-        if self.is_done or events.is_muted.on:
+        if self.has_begun or events.is_muted.on:
             return
-        self.is_done, loss = True, outputs[0]
-        events.optimizer_made.remove(self.optimizers.append)
-        try:
+        self.has_begun, loss = True, outputs[0]
+        with self._noting_problems():
             walk = tg.Backprop(loss, gradient=tg.tensor(start[source_of(loss)]))
-            walk.finish()
-            walk.save(self.page, self._optimizer_of(walk))
+            walk.save(self.page)
+            self.walk, self.problem = walk, None
+            print(f"Wrote {self.page}", file=sys.stderr)
+
+    def add_update(self, optimizer: tg.optim.Optimizer) -> None:
+        if self.walk is None or optimizer in self.stepped or events.is_muted.on:
+            return
+        self.stepped.add(optimizer)
+        with self._noting_problems():
+            if updates := self.walk._updates_of(optimizer, is_real=True):
+                self.walk.updates += updates
+                self.walk.save(self.page)
+
+    @contextmanager
+    def _noting_problems(self) -> Iterator[None]:
+        try:
+            yield
         except (ValueError, RuntimeError, OSError, ImportError) as error:  # the script may be fine
             self.problem = str(error)
-        else:
-            self.problem = None
-            print(f"Wrote {self.page}", file=sys.stderr)
-        self.optimizers.clear()
-
-    def _optimizer_of(self, walk: tg.Backprop) -> tg.optim.Optimizer | None:
-        """The only optimizer that this pass feeds. Of several, we cannot tell which will step."""
-        fed = [
-            optimizer
-            for optimizer in self.optimizers
-            if any(walk.grad(param) is not None for param in optimizer._all_params())
-        ]
-        return fed[0] if len(fed) == 1 and not isinstance(fed[0], tg.optim.LBFGS) else None

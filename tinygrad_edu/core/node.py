@@ -38,6 +38,8 @@ class Node:
 
     grad: Any = None  # what the last backward pass brought here, for drawings
     walked_at = 0
+    symbol = ""  # what a textbook calls the result, if its layer says
+    untracked: Sequence[Edge] = ()  # inputs that need no gradient, which only a trace follows
     limit = SMALL  # the most elements of an array that is kept for drawings
 
     def __init__(

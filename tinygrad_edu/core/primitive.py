@@ -10,6 +10,8 @@ from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.base import TensorBase, Value
 
 type Function = Callable[..., Any]
+type Declared = str | Function
+"""A formula as a short string, or a function that picks one by the options and the shapes."""
 
 PRIMITIVES: list[Primitive] = []
 
@@ -21,6 +23,10 @@ class Primitive:
         forward: computes the result. Its parameters name the inputs.
         name: what drawings call it, if not the function's name.
         notation: how a whiteboard writes it, such as ``"{a} · {b}"``.
+        definition: what it computes, in full, if its notation or its name does not say that.
+        axes: what the leading axes of its inputs and of "out" are called, such as channels.
+        moves: it only moves elements about, so inside a layer it is no step of its own.
+        rectifies: it gives 0 for every negative input, so a unit behind it can die.
         promote: brings the inputs to a common dtype before `forward` runs.
         elementwise: each element of the result depends only on the same element of the inputs.
         view: the result may share the memory of the first input.
@@ -33,7 +39,11 @@ class Primitive:
         forward: Function,
         *,
         name: str | None = None,
-        notation: str | None = None,
+        notation: Declared | None = None,
+        definition: Declared | None = None,
+        axes: dict[str, tuple[str, ...]] | None = None,
+        moves: bool = False,
+        rectifies: bool = False,
         promote: Callable[[list[Any]], list[Any]] | None = None,
         elementwise: bool = False,
         view: bool = False,
@@ -42,7 +52,8 @@ class Primitive:
     ) -> None:
         self.forward, self.name, self.notation = forward, name or forward.__name__, notation
         self.promote, self.elementwise, self.view = promote, elementwise, view
-        self.fused, self.keeps = fused, keeps
+        self.fused, self.keeps, self.definition, self.axes = fused, keeps, definition, axes or {}
+        self.moves, self.rectifies = moves or view, rectifies
         self.inputs = _parameter_names(forward)
         self.variadic = bool(forward.__code__.co_flags & inspect.CO_VARARGS)
         self.rules: dict[int, Rule] = {}
@@ -56,7 +67,7 @@ class Primitive:
                 return apply(self, *args)
         return self.forward(*args)[0] if self.keeps else self.forward(*args)
 
-    def rule(self, input_name: str, *, formula: str) -> Callable[[Function], Function]:
+    def rule(self, input_name: str, *, formula: Declared) -> Callable[[Function], Function]:
         """Declare how the gradient of the result becomes the gradient of one input."""
 
         def register(function: Function) -> Function:
@@ -87,7 +98,7 @@ class Rule:
     the name of the kept intermediate, or ``position`` for which of the ``*`` inputs is meant.
     """
 
-    def __init__(self, primitive: Primitive, function: Function, formula: str) -> None:
+    def __init__(self, primitive: Primitive, function: Function, formula: Declared) -> None:
         self.function, self.formula = function, formula
         wanted = _parameter_names(function)[1:]
         # A node lays its values out as [*inputs, kept intermediate, out].

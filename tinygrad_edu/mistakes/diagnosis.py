@@ -9,7 +9,6 @@ from tinygrad_edu import nn
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.observers.provenance import Call, owners
 from tinygrad_edu.explain.draw import flow
-from tinygrad_edu.explain.formulas.notation import operation_name
 from tinygrad_edu.explain.graph.replica import Replica
 from tinygrad_edu.explain.graph.snapshot import Graph, Vertex, size_of, sources_of
 from tinygrad_edu.mistakes.checks.modes import layers_with_modes
@@ -43,6 +42,10 @@ def diagnose(model: nn.Module, loss: Tensor) -> Report:
     report = Report(findings, "Nothing looks doubtful.", rows)
     print(report)
     return report
+
+
+def operation_name(vertex: Vertex) -> str:
+    return vertex.node.primitive.name if vertex.node else ""
 
 
 def _layers(model: nn.Module, graph: Graph) -> list[tuple[str, nn.Module | None, Vertex]]:

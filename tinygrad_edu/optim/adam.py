@@ -8,6 +8,7 @@ from tinygrad_edu.optim.optimizer import (
     State,
     buffer,
     count_step,
+    downhill_formula,
     downhill_gradient,
     refuse_differentiable,
     require_not_negative,
@@ -15,6 +16,8 @@ from tinygrad_edu.optim.optimizer import (
 from tinygrad_edu.optim.packing import elementwise
 from tinygrad_edu.primitives.arithmetic import sqrt
 from tinygrad_edu.primitives.comparison import maximum
+
+MOMENTS = "m = {β₁} · {exp_avg} + (1 − {β₁}) · g; v = {β₂} · {exp_avg_sq} + (1 − {β₂}) · g²"
 
 
 class Adam(Optimizer):
@@ -72,6 +75,11 @@ class Adam(Optimizer):
             largest[...] = square
         spread = sqrt(square) / (1 - beta2**step) ** 0.5 + settings["eps"]
         param -= lr / (1 - beta1**step) * mean / spread
+
+    def formula(self, state: State, settings: Settings) -> str:
+        v = "max({max_exp_avg_sq}, v)" if settings["amsgrad"] else "v"
+        where = f"{MOMENTS}; m̂ = m / (1 − {{β₁}}^t); v̂ = {v} / (1 − {{β₂}}^t)"
+        return downhill_formula("{lr} · m̂ / (√v̂ + {eps})", settings, where)
 
 
 class AdamW(Adam):

@@ -1,7 +1,7 @@
 """Adam's relatives. Each changes one part of its update."""
 
 from tinygrad_edu.core.base import Value
-from tinygrad_edu.optim.adam import require_betas, update_moments
+from tinygrad_edu.optim.adam import MOMENTS, require_betas, update_moments
 from tinygrad_edu.optim.optimizer import (
     Optimizer,
     Params,
@@ -9,6 +9,7 @@ from tinygrad_edu.optim.optimizer import (
     State,
     buffer,
     count_step,
+    downhill_formula,
     downhill_gradient,
     full_as,
     refuse_differentiable,
@@ -59,6 +60,10 @@ class Adamax(Optimizer):
         largest[...] = maximum(beta2 * largest, abs(grad) + settings["eps"])
         param -= settings["lr"] / (1 - beta1**step) * mean / largest
 
+    def formula(self, state: State, settings: Settings) -> str:
+        where = f"{MOMENTS}; u = max({{β₂}} · {{exp_inf}}, |g| + {{eps}})"
+        return downhill_formula("{lr} / (1 − {β₁}^t) · m / u", settings, where)
+
 
 class NAdam(Optimizer):
     """Adam with Nesterov momentum: it steps along the mean as it will be one step from now."""
@@ -106,6 +111,15 @@ class NAdam(Optimizer):
         ahead = (1 - now) / (1 - product) * grad + later / (1 - product * later) * mean
         param -= settings["lr"] * ahead / (sqrt(square / (1 - beta2**step)) + settings["eps"])
 
+    def formula(self, state: State, settings: Settings) -> str:
+        where = (
+            f"{MOMENTS}; now = {{β₁}} · (1 − 0.5 · 0.96^(t · {{momentum_decay}})); "
+            "later = {β₁} · (1 − 0.5 · 0.96^((t + 1) · {momentum_decay})); "
+            f"p = {'{mu_product} · ' if state else ''}now; v̂ = v / (1 − {{β₂}}^t); "
+            "m̂ = (1 − now) / (1 − p) · g + later / (1 − p · later) · m"
+        )
+        return downhill_formula("{lr} · m̂ / (√v̂ + {eps})", settings, where)
+
 
 class RAdam(Optimizer):
     """Adam with a warm-up built in: it trusts the mean square only as gradients accumulate."""
@@ -147,3 +161,12 @@ class RAdam(Optimizer):
             scale = trust * (1 - beta2**step) ** 0.5 / (sqrt(square) + settings["eps"])
             change = where(worth > 5, change * scale, change)
         param -= change
+
+    def formula(self, state: State, settings: Settings) -> str:
+        where = (
+            f"{MOMENTS}; m̂ = m / (1 − {{β₁}}^t); most = 2 / (1 − {{β₂}}) − 1; "
+            "ρ = most − 2 · t · {β₂}^t / (1 − {β₂}^t); "
+            "r = √|(ρ − 4) · (ρ − 2) · most / ((most − 4) · (most − 2) · ρ)|; "
+            "scale = [ρ ≤ 5] + [ρ > 5] · r · √(1 − {β₂}^t) / (√v + {eps})"
+        )
+        return downhill_formula("{lr} · m̂ · scale", settings, where)

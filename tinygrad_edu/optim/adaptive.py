@@ -8,6 +8,7 @@ from tinygrad_edu.optim.optimizer import (
     State,
     buffer,
     count_step,
+    downhill_formula,
     downhill_gradient,
     refuse_differentiable,
     require_not_negative,
@@ -59,6 +60,11 @@ class Adagrad(Optimizer):
         lr = settings["lr"] / (1 + (step - 1) * settings["lr_decay"])
         param -= lr * grad / (sqrt(total) + settings["eps"])
 
+    def formula(self, state: State, settings: Settings) -> str:
+        rate = "{lr} / (1 + (t − 1) · {lr_decay})" if settings["lr_decay"] else "{lr}"
+        where = "s = {sum} + g²" if state else "s = {initial_accumulator_value} + g²"
+        return downhill_formula(f"{rate} · g / (√s + {{eps}})", settings, where)
+
 
 class RMSprop(Optimizer):
     """``w -= lr * grad / (√v + eps)``, where v is a running mean of the squared gradient.
@@ -108,6 +114,16 @@ class RMSprop(Optimizer):
             change = velocity
         param -= settings["lr"] * change
 
+    def formula(self, state: State, settings: Settings) -> str:
+        change = "g / (√(v − m²) + {eps})" if settings["centered"] else "g / (√v + {eps})"
+        where = (
+            "v = {alpha} · {square_avg} + (1 − {alpha}) · g²; m = {alpha} · {grad_avg} + "
+            f"(1 − {{alpha}}) · g; b = {{momentum}} · {{momentum_buffer}} + {change}"
+        )
+        return downhill_formula(
+            f"{{lr}} · {'b' if settings['momentum'] else change}", settings, where
+        )
+
 
 class Adadelta(Optimizer):
     """``w -= lr * grad * √(u + eps) / √(v + eps)``, which needs no tuned learning rate.
@@ -149,3 +165,7 @@ class Adadelta(Optimizer):
         past_changes *= rho
         past_changes += (1 - rho) * change * change
         param -= settings["lr"] * change
+
+    def formula(self, state: State, settings: Settings) -> str:
+        where = "v = {rho} · {square_avg} + (1 − {rho}) · g²"
+        return downhill_formula("{lr} · √({acc_delta} + {eps}) / √(v + {eps}) · g", settings, where)

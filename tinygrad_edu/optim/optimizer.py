@@ -1,6 +1,7 @@
 """What all optimizers share: groups of parameters, their state, and the loop over them."""
 
 import copy
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -139,6 +140,13 @@ class Optimizer:
         """
         raise NotImplementedError(f"{type(self).__name__} must define `step` or `update`.")
 
+    def formula(self, state: State, settings: Settings) -> str | None:
+        """The new weight as a formula, for the stepper to show.
+
+        `{w}`, `{grad}`, the settings and the state stand for their values before the update.
+        """
+        return None
+
     def state_dict(self) -> dict[str, Any]:
         """The settings and the state, with each parameter replaced by its number."""
         numbers = {param: i for i, param in enumerate(self._all_params())}
@@ -239,6 +247,17 @@ def downhill_gradient(param: Value, grad: Value, settings: Settings) -> Value:
     elif decay:
         grad = grad + decay * param
     return grad
+
+
+def downhill_formula(change: str, settings: Settings, where: str = "") -> str:
+    """``w − change``, with the `g` and `t` of `downhill_gradient` and `count_step` defined."""
+    w, g = "{w}", "−{grad}" if settings["maximize"] else "{grad}"
+    if settings["weight_decay"] and settings.get("decoupled_weight_decay"):
+        w = "(1 − {lr} · {weight_decay}) · {w}"
+    elif settings["weight_decay"]:
+        g += " + {weight_decay} · {w}"
+    formula = f"{w} − {change}, where t = {{step}} + 1{'; ' if where else ''}{where}"
+    return re.sub(r"\bg\b", g, formula) if g == "{grad}" else f"{formula}; g = {g}"
 
 
 def count_step(state: State) -> Value:

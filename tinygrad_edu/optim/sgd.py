@@ -6,6 +6,7 @@ from tinygrad_edu.optim.optimizer import (
     Params,
     Settings,
     State,
+    downhill_formula,
     downhill_gradient,
     refuse_differentiable,
     require_not_negative,
@@ -64,3 +65,15 @@ class SGD(Optimizer):
                 velocity += (1 - dampening) * grad if dampening else grad
             grad = grad + momentum * velocity if settings["nesterov"] else velocity
         param -= settings["lr"] * grad
+
+    def formula(self, state: State, settings: Settings) -> str:
+        if not settings["momentum"]:
+            return downhill_formula("{lr} · g", settings)
+        share = "(1 − {dampening}) · g" if settings["dampening"] else "g"
+        v = (
+            f"{{momentum}} · {{momentum_buffer}} + {share}"
+            if state.get("momentum_buffer") is not None
+            else "g"
+        )
+        change = "{lr} · (g + {momentum} · v)" if settings["nesterov"] else "{lr} · v"
+        return downhill_formula(change, settings, f"v = {v}")

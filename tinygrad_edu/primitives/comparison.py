@@ -11,22 +11,22 @@ from tinygrad_edu.core.values.promotion import common
 _SAME_WIDTH_INTEGER = {1: np.int8, 2: np.int16, 4: np.int32, 8: np.int64}
 
 
-@primitive(promote=common, elementwise=True)
+@primitive(notation="[{a} = {b}]", promote=common, elementwise=True)
 def eq(a: Array, b: Array) -> Value:
     return a == b
 
 
-@primitive(promote=common, elementwise=True)
+@primitive(notation="[{a} ≠ {b}]", promote=common, elementwise=True)
 def ne(a: Array, b: Array) -> Value:
     return a != b
 
 
-@primitive(promote=common, elementwise=True)
+@primitive(notation="[{a} < {b}]", promote=common, elementwise=True)
 def lt(a: Array, b: Array) -> Value:
     return a < b
 
 
-@primitive(promote=common, elementwise=True)
+@primitive(notation="[{a} ≤ {b}]", promote=common, elementwise=True)
 def le(a: Array, b: Array) -> Value:
     return a <= b
 
@@ -46,7 +46,7 @@ def bitwise_xor(a: Array, b: Array) -> Value:
     return a ^ b
 
 
-@primitive(elementwise=True)
+@primitive(notation="{x} · [{mask}]", elementwise=True)
 def keep(x: Array, mask: Array) -> Value:
     """`x` where the mask holds, and 0 elsewhere, even in place of an infinity or a NaN."""
     # Multiplying the bits does not branch, which makes it several times faster than np.where.
@@ -87,19 +87,19 @@ def minimum(a: Array, b: Array) -> Value:
     return np.minimum(a, b)
 
 
-@maximum.rule("a", formula="{grad} · [{a} > {b}], and half at a tie")
-@minimum.rule("b", formula="{grad} · [{b} < {a}], and half at a tie")
+@maximum.rule("a", formula="{grad} · ([{a} > {b}] + [{a} = {b}] / 2)")
+@minimum.rule("b", formula="{grad} · ([{b} < {a}] + [{a} = {b}] / 2)")
 def _(grad: Value, a: Value, b: Value) -> Value:
     return keep(where(a == b, grad / 2, grad), ~(a < b))
 
 
-@maximum.rule("b", formula="{grad} · [{b} > {a}], and half at a tie")
-@minimum.rule("a", formula="{grad} · [{a} < {b}], and half at a tie")
+@maximum.rule("b", formula="{grad} · ([{b} > {a}] + [{a} = {b}] / 2)")
+@minimum.rule("a", formula="{grad} · ([{a} < {b}] + [{a} = {b}] / 2)")
 def _(grad: Value, a: Value, b: Value) -> Value:
     return keep(where(a == b, grad / 2, grad), ~(b < a))
 
 
-@primitive(promote=common, elementwise=True)
+@primitive(notation="clamp({x}, {low}, {high})", promote=common, elementwise=True)
 def clamp(x: Array, low: float, high: float) -> Value:
     """It does not open into `maximum` and `minimum`, which would pass half the slope at a limit."""
     return np.minimum(np.maximum(x, low), high)
@@ -110,7 +110,7 @@ def _(grad: Value, x: Value, low: float, high: float) -> Value:
     return keep(grad, (x > low) & (x < high))
 
 
-@primitive(promote=common, elementwise=True)
+@primitive(notation="clamp_min({x}, {low})", promote=common, elementwise=True)
 def clamp_min(x: Array, low: float) -> Value:
     return np.maximum(x, low)
 
@@ -120,7 +120,7 @@ def _(grad: Value, x: Value, low: float) -> Value:
     return keep(grad, x > low)
 
 
-@primitive(promote=common, elementwise=True)
+@primitive(notation="clamp_max({x}, {high})", promote=common, elementwise=True)
 def clamp_max(x: Array, high: float) -> Value:
     return np.minimum(x, high)
 
@@ -136,19 +136,25 @@ def clamp_between(x: Array, low: Array, high: Array) -> Value:
     return np.minimum(np.maximum(x, low), high)
 
 
-@clamp_between.rule("x", formula="{grad} · [{low} < {x} < {high}], and half at a tie")
+@clamp_between.rule(
+    "x",
+    formula="{grad} · ([{low} ≤ {x} ≤ {high}] − tie / 2), "
+    "where tie = [{low} = {x} < {high}] + [{low} < {x} = {high}]",
+)
 def _(grad: Value, x: Value, low: Value, high: Value) -> Value:
     tie = ((x == low) | (x == high)) & (low < high)
     return keep(where(tie, grad / 2, grad), ~((x < low) | (x > high)))
 
 
-@clamp_between.rule("low", formula="{grad} · [{x} < {low}], and half at a tie")
+@clamp_between.rule("low", formula="{grad} · ([{x} < {low} ≤ {high}] + [{x} = {low} < {high}] / 2)")
 def _(grad: Value, x: Value, low: Value, high: Value) -> Value:
     tie = (x == low) & (low < high)
     return keep(where(tie, grad / 2, grad), tie | ((x < low) & (low <= high)))
 
 
-@clamp_between.rule("high", formula="{grad} · [{x} > {high}], and half at a tie")
+@clamp_between.rule(
+    "high", formula="{grad} · (max([{x} > {high}], [{high} < {low}]) + [{low} < {high} = {x}] / 2)"
+)
 def _(grad: Value, x: Value, low: Value, high: Value) -> Value:
     tie = (x == high) & (low < high)
     return keep(where(tie, grad / 2, grad), tie | (x > high) | (high < low))

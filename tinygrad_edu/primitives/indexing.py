@@ -28,7 +28,7 @@ def subarray(x: Array, key: Key) -> Array:
     return x[key]
 
 
-@subarray.rule("x", formula="{grad} at the places that were picked, and 0 elsewhere")
+@subarray.rule("x", formula="add_at({grad}, {x_shape}, {key})")
 def _(grad: Value, x_shape: Shape, key: Key) -> Value:
     return scatter_add(grad, x_shape, key)
 
@@ -41,12 +41,12 @@ def index(x: Array, key: Key, *indices: Array) -> Array:
     return np.asarray(x[_fill_in(key, indices)], order="C")
 
 
-@index.rule("x", formula="{grad}, added up at the places that were picked")
+@index.rule("x", formula="add_at({grad}, {x_shape}, {key})")
 def _(grad: Value, x_shape: Shape, key: Key, indices: list[Value]) -> Value:
     return scatter_add(grad, x_shape, key, *indices)
 
 
-@primitive()
+@primitive(notation="add_at({values}, {shape}, {key})")
 def scatter_add(values: Array, shape: Shape, key: Key, *indices: Array) -> Array:
     """Zeros of `shape`, with `values` added at the key. A place named twice gets both."""
     out = np.zeros(shape, values.dtype)
@@ -63,7 +63,7 @@ def scatter_add(values: Array, shape: Shape, key: Key, *indices: Array) -> Array
     return out
 
 
-@scatter_add.rule("values", formula="{grad} at the places that {values} went to")
+@scatter_add.rule("values", formula="{grad}[{key}]")
 def _(grad: Value, key: Key, indices: list[Value]) -> Value:
     return index(grad, key, *indices) if indices else subarray(grad, key)
 
@@ -75,18 +75,24 @@ def assign(target: Array, values: Array, key: Key, *indices: Array) -> Array:
     return target
 
 
-@primitive(notation="{x}, with {values} at [{key}]")
+@primitive(notation="put({x}, {values}, {key})")
 def index_put(x: Array, values: Array, key: Key, *indices: Array) -> Value:
     """A copy of `x`, with `values` written at the key."""
     return assign(np.array(x, order="C"), values, key, *indices)
 
 
-@index_put.rule("x", formula="{grad}, and 0 at the places that were overwritten")
+@index_put.rule("x", formula="put({grad}, 0, {key})")
 def _(grad: Value, key: Key, indices: list[Value]) -> Value:
     return index_put(grad, 0, key, *indices)
 
 
-@index_put.rule("values", formula="{grad} at the places that {values} went to")
+def _unless_overwritten(x_shape: Shape, key: Key, indices: list[Array]) -> Any:
+    if (stays := np.asarray(last_writes(x_shape, key, *indices))).all():
+        return "{grad}[{key}]"
+    return "{grad}[{key}] · {stays}", {"stays": {"0 where a later value took the place": stays * 1}}
+
+
+@index_put.rule("values", formula=_unless_overwritten)
 def _(grad: Value, x_shape: Shape, key: Key, indices: list[Value]) -> Value:
     return keep(index(grad, key, *indices), last_writes(x_shape, key, *indices))
 

@@ -70,7 +70,7 @@ def _(grad: Value, a: Value) -> Value:
     return solve(a.mT, grad)
 
 
-@primitive(notation="{x}⁺")
+@primitive()
 def pinv(x: Array, atol: float, rtol: float) -> Value:
     u, s, vh = np.linalg.svd(x, full_matrices=False)
     return (
@@ -78,7 +78,11 @@ def pinv(x: Array, atol: float, rtol: float) -> Value:
     ) @ u.mT
 
 
-@pinv.rule("x", formula="−{out}ᵀ @ {grad} @ {out}ᵀ, plus the turning of the spaces of {x}")
+@pinv.rule(
+    "x",
+    formula="−{out}ᵀ @ {grad} @ {out}ᵀ + A − {x} @ {out} @ A + B − B @ {out} @ {x}, "
+    "where A = {grad}ᵀ @ {out} @ {out}ᵀ; B = {out}ᵀ @ {out} @ {grad}ᵀ",
+)
 def _(grad: Value, x: Value, out: Value) -> Value:
     if x.shape[-2] < x.shape[-1]:
         return _pinv_of_tall(grad.mT, x.mT, out.mT).mT
@@ -96,7 +100,7 @@ def det(x: Array) -> Value:
     return _unless_nan(np.linalg.det, x)
 
 
-@det.rule("x", formula="{grad} · the cofactors of {x}")
+@det.rule("x", formula="{grad}[..., None, None] · cofactors({x})")
 def _(grad: Value, x: Value) -> Value:
     return grad[..., None, None] * cofactors(x)
 
@@ -111,7 +115,10 @@ def cofactors(x: Array) -> Value:
     return np.where(finite, sign * (u * others) @ vh, np.nan).astype(x.dtype)
 
 
-@cofactors.rule("x", formula="the cofactors of {x} with one row taken from {grad}, over all rows")
+@cofactors.rule(
+    "x",
+    formula="Σ(Σ({grad} · {out}, dim=−1), dim=−2) · {x}⁻ᵀ − {out} @ {grad}ᵀ @ {x}⁻ᵀ",
+)
 def _(grad: Value, x: Value) -> Value:
     """A cofactor is linear in each row but its own. Using that needs no inverse, so no division."""
     is_swapped = np.eye(x.shape[-1], dtype=bool)[:, :, None]
@@ -124,12 +131,12 @@ def det_sign(x: Array) -> Value:
     return np.linalg.slogdet(x).sign
 
 
-@primitive(notation="ln |det {x}|")
+@primitive(notation="ln(|det({x})|)")
 def log_abs_det(x: Array) -> Value:
     return _unless_nan(lambda matrix: np.linalg.slogdet(matrix).logabsdet, x)
 
 
-@log_abs_det.rule("x", formula="{grad} · {x}⁻ᵀ")
+@log_abs_det.rule("x", formula="{grad}[..., None, None] · {x}⁻ᵀ")
 def _(grad: Value, x: Value) -> Value:
     return solve(x.mT, grad[..., None, None] * _identity_like(x))
 
@@ -148,7 +155,9 @@ def cholesky(x: Array) -> Value:
         ) from None
 
 
-@cholesky.rule("x", formula="{out}⁻ᵀ @ ½ mirror({out}ᵀ @ {grad}) @ {out}⁻¹")
+@cholesky.rule(
+    "x", formula="{out}⁻ᵀ @ (tril(P) + tril(P, −1)ᵀ) @ {out}⁻¹ / 2, where P = {out}ᵀ @ {grad}"
+)
 def _(grad: Value, out: Value) -> Value:
     return solve(out.mT, solve(out.mT, _mirrored(out.mT @ grad) / 2).mT)
 
@@ -159,7 +168,11 @@ def orthonormal_columns(x: Array) -> Value:
     return np.linalg.qr(x).Q
 
 
-@orthonormal_columns.rule("x", formula="({grad} − {out} @ mirror({grad}ᵀ @ {out})) @ R⁻ᵀ")
+@orthonormal_columns.rule(
+    "x",
+    formula="({grad} − {out} @ (tril(P) + tril(P, −1)ᵀ)) @ R⁻ᵀ, "
+    "where P = {grad}ᵀ @ {out}; R = {out}ᵀ @ {x}",
+)
 def _(grad: Value, x: Value, out: Value) -> Value:
     return solve(out.mT @ x, (grad - out @ _mirrored(grad.mT @ out)).mT).mT
 
@@ -177,7 +190,11 @@ def eigh(x: Array) -> Value:
     return np.concatenate([values[..., None, :], vectors], -2)
 
 
-@eigh.rule("x", formula="V @ (diag(∂Λ) + the turning of V) @ Vᵀ")
+@eigh.rule(
+    "x",
+    formula="V @ (diag({grad}[..., 0, :]) + (P − Pᵀ) · reciprocal_or_0(Λ − Λᵀ) / 2) @ Vᵀ, "
+    "where Λ = {out}[..., :1, :]; V = {out}[..., 1:, :]; P = Vᵀ @ {grad}[..., 1:, :]",
+)
 def _(grad: Value, out: Value) -> Value:
     values, vectors = out[..., :1, :], out[..., 1:, :]
     inner = grad[..., :1, :] * _identity_like(out) + _turning(vectors, grad[..., 1:, :], values) / 2
@@ -195,7 +212,17 @@ def unstack_svd(stacked: Value, rows: int) -> tuple[Value, Value, Value]:
     return stacked[..., :1, :], stacked[..., 1 : rows + 1, :], stacked[..., rows + 1 :, :]
 
 
-@svd.rule("x", formula="U @ (diag(∂S) + the turning of U and V) @ Vᵀ")
+def _through_the_factors(x_shape: Value) -> str:
+    u, v = f"[..., 1:{x_shape[-2] + 1}, :]", f"[..., {x_shape[-2] + 1}:, :]"
+    return (
+        "U @ (diag({grad}[..., 0, :]) + F · (P − Pᵀ) · S + Sᵀ · F · (Q − Qᵀ)) @ Vᵀ "
+        "+ (A − U @ P) / S @ Vᵀ + U @ ((B − V @ Q) / S)ᵀ, "
+        f"where S = {{out}}[..., :1, :]; U = {{out}}{u}; V = {{out}}{v}; A = {{grad}}{u}; "
+        f"B = {{grad}}{v}; P = Uᵀ @ A; Q = Vᵀ @ B; F = reciprocal_or_0(S² − (S²)ᵀ)"
+    )
+
+
+@svd.rule("x", formula=_through_the_factors)
 def _(grad: Value, out: Value, x_shape: Value) -> Value:
     rows, columns = x_shape[-2:]
     (s, u, v), (grad_s, grad_u, grad_v) = unstack_svd(out, rows), unstack_svd(grad, rows)

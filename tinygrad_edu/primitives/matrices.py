@@ -1,10 +1,11 @@
 """Matrix products. With a vector on either side, the teacher's formula is a different one."""
 
+import math
 from typing import Any
 
 import numpy as np
 
-from tinygrad_edu.core.base import Array, Value
+from tinygrad_edu.core.base import Array, Shape, Value
 from tinygrad_edu.core.messages.errors import broadcast_mismatch
 from tinygrad_edu.core.primitive import primitive
 
@@ -27,6 +28,13 @@ def _rows(x: Value) -> Value:
     return x if x.ndim == 2 else x.reshape(int(np.prod(x.shape[:-1])), x.shape[-1])
 
 
+def _over_rows(x: str, x_shape: Shape, width: Shape, product: str) -> Any:
+    """The formula of a product that is summed over several batch axes, as `_rows` does it."""
+    rows = math.prod(x_shape[:-1])
+    where = f", where X = reshape({x}, {{rows_shape}}); G = reshape({{grad}}, {{grad_shape}})"
+    return product + where, {"rows_shape": (rows, x_shape[-1]), "grad_shape": (rows, *width)}
+
+
 @primitive(notation="{a} @ {b}", promote=same_dtype)
 def matmul(a: Array, b: Array) -> Value:
     """[..., n, k] times [..., k, m] gives [..., n, m]."""
@@ -42,7 +50,14 @@ def _(grad: Value, b: Value) -> Value:
     return matmul(grad, b.mT)
 
 
-@matmul.rule("b", formula="{a}ᵀ @ {grad}")
+@matmul.rule(
+    "b",
+    formula=lambda a_shape, b_shape, out_shape: (
+        _over_rows("{a}", a_shape, out_shape[-1:], "Xᵀ @ G")
+        if len(a_shape) > len(b_shape) == 2
+        else "{a}ᵀ @ {grad}"
+    ),
+)
 def _(grad: Value, a: Value, b_shape: Value) -> Value:
     return _rows(a).T @ _rows(grad) if len(b_shape) == 2 else a.mT @ grad
 
@@ -58,7 +73,12 @@ def _(grad: Value, b: Value) -> Value:
     return grad[..., None] * b
 
 
-@matrix_vector.rule("b", formula="{a}ᵀ @ {grad}")
+@matrix_vector.rule(
+    "b",
+    formula=lambda a_shape: (
+        _over_rows("{a}", a_shape, (), "Xᵀ @ G") if len(a_shape) > 2 else "{a}ᵀ @ {grad}"
+    ),
+)
 def _(grad: Value, a: Value) -> Value:
     return grad.reshape(-1) @ _rows(a)
 
@@ -69,7 +89,12 @@ def vector_matrix(a: Array, b: Array) -> Value:
     return a @ b
 
 
-@vector_matrix.rule("a", formula="{grad} @ {b}ᵀ")
+@vector_matrix.rule(
+    "a",
+    formula=lambda b_shape: (
+        "{grad} @ {b}ᵀ" if len(b_shape) == 2 else "({b} @ {grad}[..., None])[..., 0]"
+    ),
+)
 def _(grad: Value, b: Value) -> Value:
     return (b @ grad[..., None])[..., 0]
 
@@ -120,7 +145,13 @@ def _(grad: Value, weight: Value) -> Value:
     return matmul(grad, weight) if grad.ndim > 1 else grad @ weight
 
 
-@linear.rule("weight", formula="{grad}ᵀ @ {x}")
+@linear.rule(
+    "weight",
+    formula=lambda x_shape, out_shape: (
+        {1: "{grad} ⊗ {x}", 2: "{grad}ᵀ @ {x}"}.get(len(x_shape))
+        or _over_rows("{x}", x_shape, out_shape[-1:], "Gᵀ @ X")
+    ),
+)
 def _(grad: Value, x: Value) -> Value:
     return matmul(grad.T, x) if x.ndim == 2 else matmul(_rows(grad).T, _rows(x))
 

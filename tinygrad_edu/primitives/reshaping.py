@@ -11,7 +11,7 @@ from tinygrad_edu.core.values.promotion import common
 from tinygrad_edu.primitives.indexing import subarray
 
 
-@primitive(elementwise=True)
+@primitive(elementwise=True, moves=True)
 def clone(x: Array, order: Any) -> Array:
     """A copy, laid out by rows (order "C") or like the original ("K")."""
     return np.array(x, order=order)
@@ -22,12 +22,12 @@ def _(grad: Value) -> Value:
     return grad
 
 
-@primitive(view=True)
+@primitive(view=True, definition="reshape({x}, {out_shape})")
 def reshape(x: Array, shape: Shape) -> Array:
     return x.reshape(shape)
 
 
-@reshape.rule("x", formula="{grad}, put back into the shape of {x}")
+@reshape.rule("x", formula="reshape({grad}, {x_shape})")
 def _(grad: Value, x_shape: Shape) -> Value:
     return reshape(grad, x_shape)
 
@@ -43,14 +43,18 @@ def _(x: Array, shape: Shape) -> str:
     )
 
 
-@primitive(view=True, name="transpose")
+@primitive(view=True, name="transpose", definition="permute({x}, {axes})")
 def permute(x: Array, axes: Shape) -> Array:
     return x.transpose(axes)
 
 
-@permute.rule("x", formula="{grad}, transposed back")
+def _undoing(axes: Shape) -> Shape:
+    return tuple(axes.index(axis) for axis in range(len(axes)))
+
+
+@permute.rule("x", formula=lambda axes: ("permute({grad}, {back})", {"back": _undoing(axes)}))
 def _(grad: Value, axes: Shape) -> Value:
-    return permute(grad, tuple(axes.index(axis) for axis in range(len(axes))))
+    return permute(grad, _undoing(axes))
 
 
 @primitive()
@@ -58,7 +62,7 @@ def flip(x: Array, axes: Shape) -> Array:
     return np.flip(x, axes).copy()
 
 
-@flip.rule("x", formula="{grad}, flipped back")
+@flip.rule("x", formula="flip({grad}, dim={axes})")
 def _(grad: Value, axes: Shape) -> Value:
     return flip(grad, axes)
 
@@ -67,13 +71,17 @@ def _promote_parts(values: list[Any]) -> list[Any]:
     return [*values[:2], *common(values[2:])]
 
 
-@primitive(promote=_promote_parts)
+@primitive(promote=_promote_parts, moves=True)
 def cat(axis: int, starts: Shape, *parts: Array) -> Array:
     """Join `parts` along `axis`. Part i fills the places from starts[i] up to starts[i + 1]."""
     return np.ascontiguousarray(np.concatenate(parts, axis))
 
 
-@cat.rule("parts", formula="the part of {grad} that {parts} filled")
+def _its_part(axis: int, starts: Shape, position: int) -> str:
+    return f"{{grad}}[{':, ' * axis}{starts[position]}:{starts[position + 1]}]"
+
+
+@cat.rule("parts", formula=_its_part)
 def _(grad: Value, axis: int, starts: Shape, position: int) -> Value:
     return subarray(grad, (slice(None),) * axis + (slice(*starts[position : position + 2]), ...))
 

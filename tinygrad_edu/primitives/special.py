@@ -45,7 +45,12 @@ def _(grad: Value, out: Value) -> Value:
     return grad * (out + 1)
 
 
-@primitive(name="log", notation="log_{base}({x})", elementwise=True)
+@primitive(
+    name="log",
+    notation=lambda base: f"log{base}({{x}})",
+    definition="ln({x}) / ln({base})",
+    elementwise=True,
+)
 def log_base(x: Array, base: int) -> Value:
     """The logarithm to base 2 or 10. Unlike ln(x) / ln(base), it is exact at whole powers."""
     return np.log2(x) if base == 2 else np.log10(x)
@@ -114,12 +119,12 @@ def lgamma(x: Array) -> Value:
     return _each(math.lgamma, np.where(too_large, np.inf, x)).astype(x.dtype)
 
 
-@lgamma.rule("x", formula="{grad} · ψ({x})")
+@lgamma.rule("x", formula="{grad} · polygamma({x}, 0)")
 def _(grad: Value, x: Value) -> Value:
     return grad * polygamma(x, 0)
 
 
-@primitive(notation="ψ^({n})({x})", elementwise=True)
+@primitive(notation="polygamma({x}, {n})", elementwise=True)
 def polygamma(x: Array, n: int) -> Value:
     """Derivative number n + 1 of `lgamma`."""
     wide = x.astype(np.float64)
@@ -142,6 +147,6 @@ def polygamma(x: Array, n: int) -> Value:
     return np.where(wide < 0, reflected, out).astype(x.dtype)
 
 
-@polygamma.rule("x", formula="{grad} · ψ^({n} + 1)({x})")
+@polygamma.rule("x", formula="{grad} · polygamma({x}, {n} + 1)")
 def _(grad: Value, x: Value, n: int) -> Value:
     return grad * polygamma(x, n + 1)

@@ -1,5 +1,7 @@
 """Views that no slice can describe: a diagonal, and a sliding window."""
 
+from typing import Any
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -15,7 +17,7 @@ def diagonal(x: Array) -> Value:
     return np.einsum("...ii->...i", x)  # unlike np.diagonal, this view can be written to
 
 
-@diagonal.rule("x", formula="{grad} on the diagonal, and 0 elsewhere")
+@diagonal.rule("x", formula="diag({grad})")
 def _(grad: Value, x_shape: Shape) -> Value:
     return keep(grad[..., None], np.eye(x_shape[-1], dtype=bool))
 
@@ -26,6 +28,13 @@ def sliding(x: Array, size: int, step: int) -> Value:
     return sliding_window_view(x, size, -1, writeable=x.flags.writeable)[..., ::step, :]
 
 
-@sliding.rule("x", formula="{grad}, added up over the windows that hold each element")
+def _over_windows(x_shape: Shape, size: int, step: int) -> Any:
+    places = {
+        "the place of each element of each window": sliding(np.arange(x_shape[-1]), size, step)
+    }
+    return "add_at({grad}, {x_shape}, key[..., {places}])", {"places": places}
+
+
+@sliding.rule("x", formula=_over_windows)
 def _(grad: Value, x_shape: Shape, size: int, step: int) -> Value:
     return scatter_add(grad, x_shape, (..., INDEX), sliding(np.arange(x_shape[-1]), size, step))

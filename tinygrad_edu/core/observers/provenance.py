@@ -31,6 +31,9 @@ class Scope:
     outer: Scope | None
     owner: Any  # a `Module` or a `Call`
     place: Place | None  # the user's line, if the code inside is ours
+    symbols: tuple[
+        tuple[str, Version, int], ...
+    ] = ()  # from `called`: (name, memory, the array's id)
 
 
 class Cut(NamedTuple):
@@ -48,6 +51,9 @@ class Call(NamedTuple):
 
     name: str
     given: list[Version]
+    time: int | None = None  # the step of a loop over time, from 1
+    layer: int | None = None  # of a stack, from 1
+    is_reversed: bool = False
 
 
 def composite[Function: Callable[..., Any]](function: Function) -> Function:
@@ -71,6 +77,35 @@ def composite[Function: Callable[..., Any]](function: Function) -> Function:
         return result
 
     return cast(Function, scoped)
+
+
+class stage:
+    """Mark a block of a layer's code as one time step, or as one layer of a stack."""
+
+    def __init__(
+        self, time: int | None = None, layer: int | None = None, is_reversed: bool = False
+    ) -> None:
+        self.call = Call("stage", [], time, layer, is_reversed)
+
+    def __enter__(self) -> None:
+        self.outer = outer = current_scope.get()
+        current_scope.set(Scope(outer, self.call, place_within(outer)))
+
+    def __exit__(self, *_: object) -> None:
+        current_scope.set(self.outer)
+
+
+def called[Named](symbol: str, tensor: Named) -> Named:
+    """Give a value inside a layer the name that textbooks have for it.
+
+    Inside a `stage` it gets that time step and layer. ``"h@0"`` names its time step itself.
+    """
+    if isinstance(tensor, TensorBase):
+        if tensor._node is not None:
+            tensor._node.symbol = symbol
+        elif (scope := current_scope.get()) is not None:
+            scope.symbols += ((symbol, tensor._version, id(tensor._array)),)
+    return tensor
 
 
 def _free_from_hidden_bases(results: tuple[Any, ...], given: list[Version]) -> None:

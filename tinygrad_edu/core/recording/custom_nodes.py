@@ -18,8 +18,10 @@ class Label:
     inputs: list[str]
     formula: str
     notation: str | None = None
-    keeps: None = None
-    elementwise = fused = variadic = view = False
+    moves: bool = False
+    keeps = definition = None
+    elementwise = fused = variadic = view = rectifies = False
+    axes: dict[str, Any] = field(default_factory=dict)
     rules: dict[int, Any] = field(default_factory=dict)
 
 
@@ -76,6 +78,7 @@ class ResultNode(Node):
 
     def __init__(self, joint: JointNode, position: int, result: Tensor) -> None:
         label: Any = Label(joint.primitive.name, ["results"], "{grad}", f"{{results}}[{position}]")
+        label.moves = joint.primitive.moves
         values, versions = [None, None, result._array], [None, None, result._version]
         super().__init__(label, values, versions, [Edge(0, joint, None, None)])
         self.position = position

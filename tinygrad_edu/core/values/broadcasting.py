@@ -32,6 +32,8 @@ def _(grad: Value) -> Value:
 @primitive()
 def sum(x: Array, axes: Shape, keepdim: bool) -> Any:
     """Add up along `axes`."""
+    if is_along_rows(x, axes):
+        return sum.forward(as_rows(x), (1,), False).reshape(x.shape[:-1] + (1,) * keepdim)
     ones = _ones_to_sum_with(x.shape, axes, x.dtype)
     if ones is not None:
         total = x.dot(ones) if axes[0] else ones.dot(x)
@@ -43,9 +45,18 @@ def sum(x: Array, axes: Shape, keepdim: bool) -> Any:
     return _add_up(x, axes, keepdims=keepdim)
 
 
-@sum.rule("x", formula="{grad}, copied to every element that was added")
+@sum.rule("x", formula="repeat({grad}, dim={axes}, {x_shape})")
 def _(grad: Value, x_shape: Shape, axes: Shape) -> Value:
     return broadcast(restore_axes(grad, x_shape, axes), x_shape)
+
+
+def is_along_rows(x: Array, axes: Shape) -> bool:
+    """Whether this is the last of many axes. NumPy is much faster on them as one matrix."""
+    return x.ndim > 2 and axes == (x.ndim - 1,) and x.flags.c_contiguous and x.size > 0
+
+
+def as_rows(x: Array) -> Array:
+    return x.reshape(-1, x.shape[-1])
 
 
 @lru_cache(maxsize=64)
@@ -65,7 +76,7 @@ def restore_axes(reduced: Value, shape: Shape, axes: Shape) -> Value:
     return reduced.reshape(tuple(1 if axis in axes else size for axis, size in enumerate(shape)))
 
 
-@primitive(name="to", elementwise=True)
+@primitive(name="to", elementwise=True, moves=True)
 def cast(x: Array, dtype: np.dtype[Any]) -> Array:
     """A copy in another dtype."""
     return converted(x, dtype, copy=True)

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from tinygrad_edu.core.observers.provenance import Call, Scope
-from tinygrad_edu.explain.formulas import notation
+from tinygrad_edu.explain.formulas.operations import Equations, call, symbol_of
+from tinygrad_edu.explain.formulas.text import as_text
 from tinygrad_edu.explain.graph.snapshot import Graph, Vertex
 
 
@@ -15,6 +16,7 @@ class Frame:
     kind: Literal["module", "function", "repeat"]
     label: str
     rounds: list[list[Box]] = field(default_factory=list)  # of a repeat: the boxes of each
+    states: list[Vertex] = field(default_factory=list)  # of a recurrent layer: one for each step
 
 
 @dataclass(eq=False, slots=True)
@@ -26,6 +28,7 @@ class Box:
     closed: Any = None  # the module or call that it stands for
     path: str = ""  # of that module
     inputs: list[Vertex] = field(default_factory=list)
+    seen_as: list[Vertex] = field(default_factory=list)  # its inputs after a layer's plumbing
     results: list[Vertex] = field(default_factory=list)  # the members that are used outside
     is_echo: bool = False  # it repeats a box that stands elsewhere, to spare a long arrow
     is_carried: bool = False  # it echoes what the round before handed on
@@ -41,15 +44,15 @@ class Box:
     @property
     def operation(self) -> str:
         if self.closed is None:
-            return notation.operation_name(self.vertex)
+            return self.vertex.node.primitive.name  # type: ignore[union-attr]
         return self.closed.name if isinstance(self.closed, Call) else type(self.closed).__name__
 
     def equation(self) -> str:
         if self.closed is None:
-            return f"{self.vertex.name} = {notation.expression(self.vertex)}"
-        names = [vertex.name for vertex in self.results]
+            return f"{self.vertex.name} = {as_text(Equations(self.vertex).short())}"
+        names = list(dict.fromkeys(vertex.name for vertex in self.results))
         results = ", ".join(names if len(names) < 4 else [names[0], "…", names[-1]])
-        return f"{results} = {notation.call(self.operation, [v.name for v in self.inputs])}"
+        return f"{results} = {as_text(call(self.operation, [*map(symbol_of, self.inputs)]))}"
 
 
 def shared_frames(first: Box, second: Box) -> int:
@@ -57,50 +60,93 @@ def shared_frames(first: Box, second: Box) -> int:
 
 
 class Boxer:
-    """Modules are open down to `depth`. Composed functions are open only with `expand`."""
+    """Modules are open down to `depth`. A composed function is open if it names its values."""
 
-    def __init__(self, paths: dict[Any, str], depth: int | None, expand: bool) -> None:
-        self.paths, self.depth, self.expand = paths, depth, expand
-        self._known: dict[int, tuple[tuple[Frame, ...], Scope | None]] = {}
+    def __init__(
+        self, paths: dict[Any, str], depth: int | None, expand: bool, by_layer: bool
+    ) -> None:
+        self.paths, self.depth, self.expand, self.by_layer = paths, depth, expand, by_layer
+        self._known: dict[Scope | None, tuple[tuple[Frame, ...], Scope | None]] = {None: ((), None)}
+        self._telling: set[Scope] = set()
 
     def boxes(self, graph: Graph) -> list[Box]:
-        boxes: dict[int, Box] = {}
+        for vertex in graph.operations:
+            scope = vertex.node and vertex.node.scope
+            if scope and any(
+                v.symbol for v in (vertex, *vertex.operands.values()) if v is vertex or not v.node
+            ):
+                while scope is not None and scope not in self._telling:
+                    self._telling.add(scope)
+                    scope = scope.outer
+        boxes: dict[Any, Box] = {}
         for vertex in graph.operations:
             assert vertex.node is not None
             frames, closed = self._surroundings(vertex.node.scope)
-            if closed is None:
-                boxes[id(vertex)] = Box([vertex], frames, inputs=list(vertex.operands.values()))
-            else:
+            if closed is not None:
                 path = "" if isinstance(closed.owner, Call) else self.paths.get(closed.owner, "")
-                box = boxes.setdefault(id(closed), Box([], frames, closed.owner, path))
-                box.members.append(vertex)
-        closed_boxes = [box for box in boxes.values() if box.closed is not None]
-        for box in closed_boxes:
-            box.inputs = _inputs_of(box)
-        used = {vertex for box in boxes.values() for vertex in box.inputs}.union(graph.roots)
-        for box in closed_boxes:
-            box.results = [vertex for vertex in box.members if vertex in used]
-        return list(boxes.values())
+                boxes.setdefault(closed, Box([], frames, closed.owner, path)).members.append(vertex)
+            elif not vertex.is_plumbing:
+                boxes[vertex] = Box([vertex], frames)
+                _note_state(vertex, frames)
+        shown = {vertex for box in boxes.values() for vertex in box.members}
+
+        def behind(vertex: Vertex) -> Vertex:
+            while vertex.is_plumbing and vertex not in shown:
+                vertex = vertex.moved
+            return vertex
+
+        for box in boxes.values():
+            used = list(box.vertex.operands.values()) if box.closed is None else _inputs_of(box)
+            if self.by_layer:
+                used = [v for v in used if v.kind != "constant" and not v.is_internal]
+            box.inputs = [behind(vertex) for vertex in used]
+            box.seen_as = [
+                v for v in used if (v.shape, v.name) != (behind(v).shape, behind(v).name)
+            ]
+        needed = {vertex for box in boxes.values() for vertex in box.inputs}.union(
+            map(behind, graph.roots)
+        )
+        for box in boxes.values():
+            box.results = [vertex for vertex in box.members if vertex in needed]
+        # A closed call is listed where its first member ran, but may use what came after that.
+        return sorted(boxes.values(), key=lambda box: box.vertex.node.order)  # type: ignore[union-attr]
 
     def _surroundings(self, scope: Scope | None) -> tuple[tuple[Frame, ...], Scope | None]:
         """The open frames around a scope, and the outermost closed scope that it is in."""
-        if scope is None:
-            return (), None
-        if id(scope) not in self._known:
+        if scope is not None and scope not in self._known:
             frames, closed = self._surroundings(scope.outer)
             if closed is None:
-                frame = self._frame_for(scope.owner, sum(f.kind == "module" for f in frames))
-                frames, closed = (frames, scope) if frame is None else ((*frames, frame), None)
-            self._known[id(scope)] = frames, closed
-        return self._known[id(scope)]
+                opened = self._frames_for(scope, sum(frame.kind == "module" for frame in frames))
+                frames, closed = (frames, scope) if opened is None else (frames + opened, None)
+            self._known[scope] = frames, closed
+        return self._known[scope]
 
-    def _frame_for(self, owner: Any, depth: int) -> Frame | None:
+    def _frames_for(self, scope: Scope, depth: int) -> tuple[Frame, ...] | None:
+        """None closes the scope."""
+        owner = scope.owner
         if isinstance(owner, Call):
-            return Frame("function", owner.name) if self.expand else None
-        if self.depth is not None and depth >= self.depth:
+            if owner.layer is not None:
+                return (Frame("function", f"layer {owner.layer}{' reversed' * owner.is_reversed}"),)
+            if self.expand and owner.given:
+                return (Frame("function", owner.name),)
+            return () if self.expand or (scope in self._telling and not self.by_layer) else None
+        has_weights = (
+            scope.place is not None and next(owner.parameters(recurse=False), None) is not None
+        )
+        is_a_layer = has_weights or next(owner.children(), None) is None
+        if (self.depth is not None and depth >= self.depth) or (self.by_layer and is_a_layer):
             return None
         path, kind = self.paths.get(owner), type(owner).__name__
-        return Frame("module", f"{path}: {kind}" if path else kind)
+        return (Frame("module", f"{path}: {kind}" if path else kind),)
+
+
+def _note_state(vertex: Vertex, frames: tuple[Frame, ...]) -> None:
+    """The last value that a time step names is the state that it hands on."""
+    scope = vertex.node and vertex.node.scope
+    if vertex.symbol and frames and scope and getattr(scope.owner, "time", None) is not None:
+        states = frames[-1].states
+        is_same_step = bool(states) and states[-1].node.scope is scope  # type: ignore[union-attr]
+        states[len(states) - is_same_step :] = [vertex]
 
 
 def _inputs_of(box: Box) -> list[Vertex]:
@@ -109,5 +155,5 @@ def _inputs_of(box: Box) -> list[Vertex]:
     outside = dict.fromkeys(v for m in box.members for v in m.operands.values() if v not in members)
     if isinstance(box.closed, Call):
         given = box.closed.given
-        return [v for v in outside if v.needs_grad or v.is_named or v.version in given]
+        return [v for v in outside if v.needs_grad or v.node or v.is_named or v.version in given]
     return [v for v in outside if not (v.owned or v.is_internal)]

@@ -39,6 +39,7 @@ class Plan:
     expand: bool = False
     fold: bool | None = None
     fit: bool = True
+    by_layer: bool = False
 
 
 class Picture(NamedTuple):
@@ -85,7 +86,12 @@ def best_picture(graph: Graph, plan: Plan, look: Look) -> Picture:
             while is_folded and picture.scale < 1 and _is_too_wide(picture) and rows < _MOST_ROWS:
                 rows += 1
                 picture = attempt(outline, look, rows)
-            if is_folded and picture.scale < _GOOD_SCALE and look.findings is None:
+            if (
+                is_folded
+                and picture.scale < _GOOD_SCALE
+                and look.findings is None
+                and not plan.by_layer
+            ):
                 attempt(outline, replace(look, grid=(2, 2)), rows)
             if max(picture.scale for picture in tried) >= _GOOD_SCALE:
                 break
@@ -110,12 +116,12 @@ def _outlines(graph: Graph, plan: Plan) -> Iterator[tuple[Outline, bool]]:
     most = _MOST_ON_A_SLIDE if plan.fit else MOST_BOXES
     depth = plan.depth
     while True:
-        boxes = Boxer(plan.paths, depth, plan.expand).boxes(graph)
+        boxes = Boxer(plan.paths, depth, plan.expand, plan.by_layer).boxes(graph)
         deepest = max((sum(f.kind == "module" for f in b.frames) for b in boxes), default=0)
         stand_ins: dict[Box, Box] = {}
         folded = boxes if plan.fold is False else fold(boxes, stand_ins, most)
         if stand_ins and plan.fold is None and len(boxes) <= most:
-            yield (Boxer(plan.paths, depth, plan.expand).boxes(graph), {}), False
+            yield (Boxer(plan.paths, depth, plan.expand, plan.by_layer).boxes(graph), {}), False
         if len(folded) <= most:
             yield (folded, stand_ins), True
         if plan.depth is not None or deepest == 0:

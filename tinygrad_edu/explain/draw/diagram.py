@@ -1,7 +1,7 @@
 """Join the boxes with arrows, add the leaves, and break a long picture into rows."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from tinygrad_edu.explain.draw.boxes import Box, Frame, shared_frames
 from tinygrad_edu.explain.graph.snapshot import Graph, Vertex
@@ -15,6 +15,7 @@ _MOST_ARROWS_ALIKE = 2  # between one pair of boxes
 class Arrow:
     source: Box
     target: Box
+    seen_as: list[Vertex] = field(default_factory=list)  # the forms in which the target uses it
 
 
 class Diagram:
@@ -30,8 +31,9 @@ class Diagram:
             self._connect(box)
         self._connect_hidden_rounds()
         for root in graph.roots:
-            if root not in self._homes:
-                self._add_leaf(root, ())
+            if self.box_of(root) is None:
+                self._add_leaf(root.origin, ())
+        self.roots = [self.box_of(root) for root in graph.roots]
 
     @property
     def boxes(self) -> list[Box]:
@@ -39,6 +41,8 @@ class Diagram:
 
     def box_of(self, vertex: Vertex) -> Box | None:
         """The box that shows a vertex, or that stands for it."""
+        while vertex.is_plumbing and vertex not in self._homes:
+            vertex = vertex.moved
         return self._shown(self._homes[vertex]) if vertex in self._homes else None
 
     def _shown(self, box: Box) -> Box:
@@ -59,7 +63,9 @@ class Diagram:
                 for source, count in Counter(sources).items()
                 for _ in range(count if count <= _MOST_ARROWS_ALIKE else 1)
             ]
-        self.arrows += [Arrow(source, box) for source in sources]
+        for source in sources:
+            seen_as = [v for v in box.seen_as if self.box_of(v) is self.box_of(source.vertex)]
+            self.arrows.append(Arrow(source, box, seen_as))
 
     def _source(self, vertex: Vertex, user: Box) -> Box:
         """The box from which an arrow brings a value to its user."""

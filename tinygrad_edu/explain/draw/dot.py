@@ -10,7 +10,8 @@ from tinygrad_edu.explain.draw import labels
 from tinygrad_edu.explain.draw.boxes import Box, Frame
 from tinygrad_edu.explain.draw.columns import Columns, Gate
 from tinygrad_edu.explain.draw.diagram import Arrow, Diagram
-from tinygrad_edu.explain.draw.labels import FAINT, FONT, GRADIENT, INK, Look
+from tinygrad_edu.explain.draw.labels import Look
+from tinygrad_edu.explain.draw.markup import FAINT, FILLS, FONT, GRADIENT, INK, VALUE
 
 _FRAMES = {
     "module": {"style": "rounded,filled", "color": "#aab3bd", "fillcolor": "#6080a00d"},
@@ -77,19 +78,21 @@ class DotWriter:
 
     def _write_box(self, graph: Any, box: Box) -> None:
         vertex = box.vertex
-        is_root = vertex in self.diagram.graph.roots and vertex.kind == "operation"
+        is_root = box in self.diagram.roots and vertex.kind == "operation"
         is_lit = any(box is target for target, _ in self.lit)
         style = {"style": "filled", "fillcolor": "#ffffff", "color": FAINT}
         if vertex.kind == "constant":
             style = {"shape": "plain"}
         elif box.is_echo:
-            style |= {"style": "dashed,filled", "fillcolor": labels.FILLS[vertex.kind]}
+            style |= {"style": "dashed,filled", "fillcolor": FILLS[vertex.kind]}
             style["margin"] = "0.08,0.03"
         elif vertex.kind == "operation":
             style |= {"style": "rounded,filled", "margin": "0.06", "color": INK}
             style["penwidth"] = "3.5" if is_root or is_lit else "1.3"
         elif vertex.kind == "parameter":
             style |= {"color": "#1d7a4d", "penwidth": "2.5"}
+        if self.look.shows_layers and not box.is_echo:
+            style = {"color": INK, "margin": "0", "penwidth": "1.5"}
         if box not in self.unordered or any(vertex.owned for vertex in box.inputs):
             style["ordering"] = "in"
         label = labels.box_label(box, self.look, is_root and not box.is_echo, is_lit)
@@ -106,7 +109,10 @@ class DotWriter:
             is_main = arrow.source.vertex.kind in ("operation", "input")
             style = {"weight": "8" if is_main else "1", "class": self.ids[arrow]}
             if (arrow.target, self.diagram.box_of(arrow.source.vertex)) in lit:
-                style |= {"color": GRADIENT, "penwidth": "3.5", "dir": "back"}
+                style["penwidth"] = "3.5"
+                style |= (
+                    {"color": VALUE} if self.look.is_forward else {"color": GRADIENT, "dir": "back"}
+                )
             self._write_arrow(graph, arrow, style)
 
     def _write_arrow(self, graph: Any, arrow: Arrow, style: dict[str, str]) -> None:
@@ -121,6 +127,8 @@ class DotWriter:
             if tail != stops[0][0]:
                 stretch |= {"arrowtail": "none", "tailclip": "false"}
                 stretch["class"] += " from-gate"
+            if arrow.seen_as and tail == stops[0][0]:
+                stretch["label"] = f"<{labels.arrow_label(arrow.seen_as)}>"
             if head != stops[-1][0]:
                 stretch |= {"arrowhead": "none", "headclip": "false"}
             graph.edge(tail, head, **stretch)

@@ -1,27 +1,28 @@
 """`draw`, and the picture that it returns."""
 
-import copy
-import functools
+import contextlib
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import graphviz
+import numpy as np
 
 from tinygrad_edu import nn
 from tinygrad_edu._tensor import Tensor
-from tinygrad_edu.core.observers import events
-from tinygrad_edu.core.recording.grad_mode import enable_grad
-from tinygrad_edu.core.values.generator import Generator, current_generator, using_generator
+from tinygrad_edu.core.node import Node
+from tinygrad_edu.explain.draw import attention, layout, markup
 from tinygrad_edu.explain.draw import flow as gradient_flow
-from tinygrad_edu.explain.draw import layout
 from tinygrad_edu.explain.draw.detail import Plan, best_picture
 from tinygrad_edu.explain.draw.labels import Look
+from tinygrad_edu.explain.draw.neurons import NeuronDiagram
 from tinygrad_edu.explain.graph.naming import Names, chosen_names, name_graph
 from tinygrad_edu.explain.graph.replica import Replica
-from tinygrad_edu.explain.graph.snapshot import Graph, sources_of
-from tinygrad_edu.explain.graph.variables import Variables, variables_of_caller
+from tinygrad_edu.explain.graph.rounding import MOST_OPERATIONS, mark_rounding
+from tinygrad_edu.explain.graph.snapshot import Graph, Vertex, operations_behind, sources_of
+from tinygrad_edu.explain.graph.tracing import Trace, tensors_in
+from tinygrad_edu.explain.graph.variables import own_variables, variables_of_caller
 
 _WIDEST_PNG = 4000  # pixels
 
@@ -69,8 +70,11 @@ class Drawing:
 def draw(
     result: Any,
     *example_input: Any,
+    view: Literal["graph", "neurons", "layers"] = "graph",
     model: nn.Module | None = None,
     names: Names = None,
+    labels: Sequence[object] | None = None,
+    values: bool = True,
     grads: bool = True,
     flow: bool = False,
     depth: int | None = None,
@@ -82,8 +86,12 @@ def draw(
 
     Args:
         result: a tensor, or several. Or a model, followed by an input to run a copy of it on.
+        view: "neurons" is the circles and lines of dense layers. "layers" is a block for each
+            layer, with shapes and parameter counts.
         model: the module whose paths name the parameters. It is usually found without this.
         names: names of your choice, as ``{tensor: "name"}`` or ``{"name": tensor}``.
+        labels: the tokens, for the maps of attention weights.
+        values: False leaves a blank for each value that is computed, for a worksheet.
         grads: False leaves a blank for each gradient, for a worksheet.
         flow: colour the boxes by the size of their gradients, and mark where those stop or break.
         depth: how many levels of modules are open. By default, as many as fit.
@@ -98,61 +106,58 @@ def draw(
     """
     if depth is not None and (not isinstance(depth, int) or depth < 0):
         raise ValueError(f"depth must be a whole number from 0 up, or None, not {depth!r}.")
-    variables = variables_of_caller()
-    data: list[Any] = []
+    if view not in ("graph", "neurons", "layers"):
+        raise ValueError(f'view must be "graph", "neurons" or "layers", not {view!r}.')
+    variables, trace = variables_of_caller(), None
     if isinstance(result, nn.Module):
-        model, data, result = _run_a_copy(result, example_input)
-        variables = _passed_on(variables, names, example_input, data) + variables
+        trace = Trace(result, example_input, wants_gradients=flow)
+        model, roots = trace.model, trace.roots
+        known = [*chosen_names(names), *variables, *own_variables().items()]
+        variables = trace.names_of_inputs(known) + trace.earlier_buffers + variables
     elif example_input:
         raise TypeError("Only a model is followed by an input. For a loss, write `model=model`.")
-    tensors = list(_tensors_in(result)) or [result]
-    roots = sources_of(tensors, "draw")
-    replica = Replica(roots, expand) if expand or flow else None
+    else:
+        roots = sources_of([tensor for _, tensor in tensors_in(result)] or [result], "draw")
+    is_copied = expand or flow or len(operations_behind(roots)) <= MOST_OPERATIONS
+    replica = Replica(roots, expand) if is_copied else None
     graph = Graph(replica.roots if replica else roots)
-    find = functools.partial(replica.find, graph) if replica else graph.find
-    for tensor in _tensors_in(data):
-        if vertex := find(tensor):
-            vertex.kind, vertex.needs_grad = "input", False
-    paths = name_graph(graph, find, variables, model, names)
+
+    def find(tensor: Tensor) -> Vertex | None:
+        return replica.find(graph, tensor) if replica else graph.find(tensor)
+
+    if trace is not None:
+        trace.mark_leaves(graph)
+    paths = name_graph(graph, find, variables, model, names, expand)
     has_gradients = graph.take_gradients_of_backward()
+    is_a_loss = trace is None and graph.roots[0].shape == ()
+    if replica and not has_gradients and (flow or (view == "neurons" and is_a_loss and grads)):
+        replica.find_gradients(graph)
+        has_gradients = True
+    if replica and has_gradients:
+        _mark_rounding(graph, replica)
+    if view == "neurons":
+        return Drawing(NeuronDiagram(graph, has_gradients and grads, values).digraph)
+
     look = Look(gradients=has_gradients or not grads, shown=None if grads else {})
-    if flow and replica:
-        if not has_gradients:
-            replica.find_gradients(graph)
-        look.findings = gradient_flow.findings(graph)
-    picture = best_picture(graph, Plan(paths, depth, expand, fold, fit), look)
+    look.blank = () if values else frozenset(graph.operations)
+    look.findings = gradient_flow.findings(graph) if flow else None
+    if view == "layers":
+        total = sum(
+            p.numel() for p in {p for module in paths for p in module.parameters(recurse=False)}
+        )
+        look = Look(
+            shows_layers=True, below=markup.font(f"{total:,} parameters in all", markup.FAINT)
+        )
+    elif values:
+        look.below = attention.maps(graph, labels)
+    picture = best_picture(graph, Plan(paths, depth, expand, fold, fit, view == "layers"), look)
     return Drawing(picture.digraph, picture.svg)
 
 
-def _tensors_in(value: Any) -> Iterator[Tensor]:
-    if isinstance(value, Tensor):
-        yield value
-    elif isinstance(value, tuple | list | Mapping):
-        for item in value.values() if isinstance(value, Mapping) else value:
-            yield from _tensors_in(item)
-
-
-def _run_a_copy(model: nn.Module, inputs: tuple[Any, ...]) -> tuple[nn.Module, list[Any], Any]:
-    """A copy has its own buffers and draws from its own stream, so the original stays as it is."""
-    if not inputs:
-        raise TypeError("To draw a model, give it an example: `tg.draw(model, example_input)`.")
-    held = _tensors_in([list(vars(module).values()) for module in model.modules()])
-    twin = copy.deepcopy(model, {id(t): t.detach().clone() for t in held if t.grad_fn is not None})
-    # An input that requires grad has every operation on it recorded, even in a frozen model.
-    data = [
-        x.detach().clone().requires_grad_(x.is_floating_point()) if isinstance(x, Tensor) else x
-        for x in inputs
-    ]
-    stream = Generator().set_state(current_generator().get_state())
-    with using_generator(stream), enable_grad(), events.muted():
-        outputs = list(_tensors_in(twin(*data)))
-    return twin, data, [output for output in outputs if output.requires_grad] or outputs
-
-
-def _passed_on(
-    variables: Variables, names: Names, inputs: tuple[Any, ...], copies: list[Any]
-) -> Variables:
-    """The names of the example inputs, for their copies."""
-    known = [*chosen_names(names), *variables, *(("x", x) for x in inputs)]
-    pairs = list(zip(inputs, copies, strict=True))
-    return [(name, twin) for name, value in known for x, twin in pairs if value is x]
+def _mark_rounding(graph: Graph, replica: Replica) -> None:
+    """That needs the values of the forward pass, which an optimizer's step may have replaced."""
+    (root, *others), start = replica.roots, graph.roots[0].grad
+    if isinstance(root, Node) and not others and isinstance(start, np.ndarray):
+        with contextlib.suppress(RuntimeError):
+            replica.require_saved_values()
+            mark_rounding(graph, root, start)

@@ -5,13 +5,18 @@ import math
 import numpy as np
 
 from tinygrad_edu.autograd import origins
-from tinygrad_edu.explain.formulas import notation
 from tinygrad_edu.explain.graph.snapshot import Graph, Vertex
 
 # One shade for each power of ten. They darken steadily, so they survive printing in grey.
 SHADES = ["#ffffff", "#fff3d6", "#fee0a3", "#fec46a", "#fb9a3c", "#e36f17", "#b84a08", "#7a2e05"]
 LOWEST_POWER = -6
 BLOCKED, BROKEN = "#c6dbef", "#f5b5e0"
+
+
+def size_of(vertex: Vertex) -> float | None:
+    """The root mean square of its gradient, which is 0 if that is only rounding."""
+    is_rounding = vertex.grad is not None and not vertex.without_rounding(vertex.grad).any()
+    return 0.0 if is_rounding else vertex.grad_size
 
 
 def shade(size: float | None) -> str:
@@ -52,9 +57,9 @@ def _blockage(vertex: Vertex) -> str | None:
         if vertex.kind == "parameter":
             return "frozen"
         version = vertex.version
-        is_cut = version and (version.hides_from or version.cut_by not in (None, "shift_for_exp"))
+        is_cut = version and (version.hides_from or version.cut_by) and not vertex.is_internal
         return "detached" if is_cut else None
-    if vertex.node and notation.operation_name(vertex) == "relu" and vertex.value is not None:
+    if vertex.node and vertex.node.primitive.rectifies and vertex.value is not None:
         dead, units = dead_units(vertex.value)
         if dead == units or (2 * dead > units and len(vertex.value) >= 8 and vertex.value.ndim > 1):
             return "dead" if units == 1 else f"{dead} of {units} units dead"

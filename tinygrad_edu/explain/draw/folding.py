@@ -6,7 +6,6 @@ import numpy as np
 
 from tinygrad_edu.core.base import Array
 from tinygrad_edu.explain.draw.boxes import Box, Frame, shared_frames
-from tinygrad_edu.explain.formulas import notation
 
 _LONGEST_BLOCK = 500
 _FEWEST_ROUNDS = 3
@@ -16,7 +15,7 @@ def fold(boxes: list[Box], stand_ins: dict[Box, Box], most_boxes: int) -> list[B
     """The boxes that stay. Each that goes is entered in `stand_ins`, with its like that stays."""
     kinds: dict[Any, int] = {}
     codes = np.array([kinds.setdefault(_signature(box), len(kinds)) for box in boxes], np.int32)
-    start, end, period = _best_repeat(codes)
+    start, end, period = _best_repeat(codes, boxes)
     saved = end - start - period
     if saved < 2 or saved * most_boxes < 10 * (len(boxes) - most_boxes):  # too little to get there
         return boxes
@@ -42,11 +41,11 @@ def _signature(box: Box) -> Any:
     # A cell's first round makes its own state, and nothing may use all that its last round gives.
     operands = [operand for member in box.members for operand in member.operands.values()]
     weights = tuple(operand.shape for operand in operands if operand.kind == "parameter")
-    work = frozenset(map(notation.operation_name, box.members))
+    work = frozenset(member.node.primitive.name for member in box.members if member.node)
     return box.operation, box.vertex.shape, len(box.frames), weights, work
 
 
-def _best_repeat(codes: Array) -> tuple[int, int, int]:
+def _best_repeat(codes: Array, boxes: list[Box]) -> tuple[int, int, int]:
     """(start, end, period) of the repeat whose folding hides the most boxes."""
     best, most_hidden = (0, 0, 1), 0
     for period in range(1, min(len(codes) // _FEWEST_ROUNDS, _LONGEST_BLOCK) + 1):
@@ -55,12 +54,22 @@ def _best_repeat(codes: Array) -> tuple[int, int, int]:
             continue
         ends = np.flatnonzero(np.diff(matches, prepend=False, append=False))
         lengths = ends[1::2] - ends[::2]
-        longest = int(lengths.argmax())
-        hidden = lengths[longest] // period * period
-        if hidden > most_hidden and hidden >= (_FEWEST_ROUNDS - 1) * period:
-            start = int(ends[2 * longest])
-            best, most_hidden = (start, start + int(lengths[longest]) + period, period), hidden
+        for run in np.argsort(-lengths, stable=True):
+            hidden, start = lengths[run] // period * period, int(ends[2 * run])
+            if hidden <= most_hidden or hidden < (_FEWEST_ROUNDS - 1) * period:
+                break
+            if _is_in_sequence(boxes, start, start + hidden, period):
+                best, most_hidden = (start, start + int(lengths[run]) + period, period), hidden
     return best
+
+
+def _is_in_sequence(boxes: list[Box], first: int, last: int, period: int) -> bool:
+    """Whether each round uses what the one before made. Like branches, such as heads, do not."""
+    for start in range(first, last, period):
+        made = {vertex for box in boxes[start : start + period] for vertex in box.members}
+        if all(made.isdisjoint(box.inputs) for box in boxes[start + period : start + 2 * period]):
+            return False
+    return True
 
 
 def _awkwardness(boxes: list[Box], start: int) -> tuple[int, bool]:

@@ -13,18 +13,21 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tinygrad_edu.explain.draw.markup import FONT, FONTS_FOR_READERS
+
 TIME_LIMIT = 6.0
 """Seconds."""
 
 # The picture goes to a file, since a Python's start-up code may print things of its own.
 _PROGRAM = """
 import sys
-kind, output, packages = sys.argv[1:]
+kind, packages, *paths = sys.argv[1:]
 sys.path.append(packages)
 import pygraphviz
-graph = pygraphviz.AGraph(string=sys.stdin.buffer.read().decode())
-with open(output, "wb") as file:
-    file.write(graph.draw(format=kind, prog="dot"))
+for path in paths:
+    with open(path, encoding="utf-8") as source, open(f"{path}.{kind}", "wb") as picture:
+        graph = pygraphviz.AGraph(string=source.read())
+        picture.write(graph.draw(format=kind, prog=graph.graph_attr.get("layout") or "dot"))
 """
 
 # The system's fonts, and matplotlib's DejaVu Sans, since a bare Linux machine has none.
@@ -36,31 +39,46 @@ _FONTS = """<fontconfig>
 
 def render(dot: str, kind: str, dpi: float = 72, seconds: float = TIME_LIMIT) -> bytes:
     """The picture as "svg", "png" or "pdf". Past `seconds`, it raises TimeoutError."""
-    if kind == "png":  # the last setting counts, so a dpi that the user chose wins over this one
-        dot = re.sub(r"\{$", f"{{ dpi={dpi:f};", dot, count=1, flags=re.MULTILINE)
-    else:
-        dot = f"{dot.rstrip().removesuffix('}')} dpi={dpi:f} }}"
+    return render_each([dot], kind, dpi, seconds)[0]
+
+
+def render_each(
+    dots: list[str], kind: str, dpi: float = 72, seconds: float = TIME_LIMIT
+) -> list[bytes]:
+    """Several pictures from one process, each within `seconds` on average."""
     with tempfile.TemporaryDirectory() as folder:
-        output = Path(folder, "picture")
-        command = _command(kind, output)
-        environment = os.environ | _font_settings(Path(folder))
+        paths = [Path(folder, str(number)) for number in range(len(dots))]
+        for path, dot in zip(paths, dots, strict=True):
+            path.write_bytes(_with_dpi(dot, kind, dpi).encode())
+        command = _command(kind) + [path.name for path in paths]
+        environment, seconds = os.environ | _font_settings(Path(folder)), seconds * len(dots)
         try:
             done = subprocess.run(
-                command, input=dot.encode(), capture_output=True, timeout=seconds, env=environment
+                command, capture_output=True, timeout=seconds, env=environment, cwd=folder
             )
         except subprocess.TimeoutExpired:
             raise TimeoutError(f"Graphviz did not finish within {seconds:.0f} seconds.") from None
         if done.returncode:
             raise RuntimeError(f"Graphviz failed:\n{done.stderr.decode(errors='replace')[-2000:]}")
-        return output.read_bytes()
+        pictures = [path.with_suffix(f".{kind}").read_bytes() for path in paths]
+    measured, for_readers = (f'font-family="{name}"'.encode() for name in (FONT, FONTS_FOR_READERS))
+    return [
+        picture.replace(measured, for_readers) if kind == "svg" else picture for picture in pictures
+    ]
 
 
-def _command(kind: str, output: Path) -> list[str]:
+def _with_dpi(dot: str, kind: str, dpi: float) -> str:
+    if kind == "png":  # the last setting counts, so a dpi that the user chose wins over this one
+        return re.sub(r"\{$", f"{{ dpi={dpi:f};", dot, count=1, flags=re.MULTILINE)
+    return f"{dot.rstrip().removesuffix('}')} dpi={dpi:f} }}"
+
+
+def _command(kind: str) -> list[str]:
     """pygraphviz brings its own Graphviz. Where it has no wheel, the system's will do."""
     if package := _folder_of("pygraphviz"):  # this process may have added its folder to the path
-        return [sys.executable, "-P", "-c", _PROGRAM, kind, str(output), str(package.parent)]
+        return [sys.executable, "-P", "-c", _PROGRAM, kind, str(package.parent.absolute())]
     if program := shutil.which("dot"):
-        return [program, f"-T{kind}", f"-o{output}"]
+        return [os.path.abspath(program), f"-T{kind}", "-O"]
     raise ModuleNotFoundError(
         "Drawing needs Graphviz. Run `pip install pygraphviz`, or install Graphviz from "
         "https://graphviz.org/download/ so that its `dot` program is on the PATH.",

@@ -3,6 +3,8 @@
 import bisect
 import dis
 import functools
+import inspect
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from itertools import count, islice
@@ -14,9 +16,12 @@ import numpy as np
 from tinygrad_edu import nn
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.observers.provenance import Call, Place, owners, user_place
-from tinygrad_edu.explain.formulas.notation import number
+from tinygrad_edu.explain.formulas.numbers import number, subscripted
+from tinygrad_edu.explain.formulas.operations import Equations
+from tinygrad_edu.explain.formulas.text import as_text
+from tinygrad_edu.explain.graph import layers
 from tinygrad_edu.explain.graph.snapshot import Graph, Vertex, operation_of
-from tinygrad_edu.explain.graph.variables import Variables, subscripted
+from tinygrad_edu.explain.graph.variables import Variables, own_variables
 
 type Names = Mapping[Any, Any] | None
 
@@ -29,30 +34,81 @@ def name_graph(
     variables: Variables,
     model: nn.Module | None,
     names: Names,
+    expand: bool,
 ) -> dict[nn.Module, str]:
-    """Name every vertex, each differently. Returns the path of each module."""
+    """Name every vertex. Returns the path of each module.
+
+    The user's names come first, then those that layers have for their values, then made-up ones.
+    """
     if model is not None and not isinstance(model, nn.Module):
         raise TypeError(f"model must be an nn.Module, not {type(model).__name__}.")
-    modules = _module_paths(graph, variables, model)
+    modules, scopes = _module_paths(graph, variables, model), layers.Scopes()
+    if not expand:
+        layers.mark_plumbing(graph, scopes)
+    layers.mark_rounds(graph, scopes, modules)
     tensors = [(name, value) for name, value in variables if isinstance(value, Tensor)]
     owned = [
         (f"{path}.{name}".lstrip("."), tensor)
         for module, path in modules.items()
         for name, tensor in (*module.named_parameters("", False), *module.named_buffers("", False))
     ]
-    for _, tensor in owned:
-        if vertex := find(tensor):
-            vertex.owned = True
-            vertex.kind = "parameter" if isinstance(tensor, nn.Parameter) else vertex.kind
+    memories = {tensor._version: isinstance(tensor, nn.Parameter) for _, tensor in owned}
+    for leaf in graph.leaves:  # also a view of a buffer, or of a frozen weight
+        if leaf.version in memories:
+            leaf.owned, leaf.kind = True, "parameter" if memories[leaf.version] else leaf.kind
     taken: set[str] = set()
     for name, tensor in (*chosen_names(names), *owned, *tensors):
         if (vertex := find(tensor)) and not vertex.name and name not in taken:
             vertex.name, vertex.is_named = name, True
             taken.add(name)
-    guesses = _names_assigned(graph) | _names_of_views(graph, owned + tensors)
-    _give(guesses, taken, is_named=True)
+    declared = layers.declared_names(graph, scopes)
+    views = {
+        v: name for v, name in _names_of_views(graph, owned + tensors).items() if v not in declared
+    }
+    assigned = _names_assigned(graph)
+    users_own = {*own_variables(), *assigned.values(), *_assigned_anywhere(graph)}
+    _give(assigned | views, taken, is_named=True)
+    taken |= users_own
+    for vertex, name in declared.items():
+        while not vertex.name and name in taken:
+            name += "′"
+        vertex.name = vertex.name or name
+        taken.add(vertex.name)
+    _name_behind_plumbing(graph)
     _make_up_names(graph, taken)
+    for vertex in graph.vertices:
+        vertex.names_in_use = taken
+    _name_plumbing(graph)
     return modules
+
+
+def _name_behind_plumbing(graph: Graph) -> None:
+    """A layer's result keeps the user's name for it, whatever shape it had inside the layer."""
+    for vertex in reversed(graph.operations):
+        if vertex.is_plumbing and vertex.is_named and _is_whole(vertex):
+            moved = vertex.moved
+            if not moved.name and moved.kind == "operation":
+                moved.name, moved.is_named = vertex.name, True
+
+
+def _name_plumbing(graph: Graph) -> None:
+    for vertex in graph.operations:
+        if not vertex.name:
+            is_part = math.prod(vertex.shape) < math.prod(vertex.moved.shape)
+            vertex.name = as_text(Equations(vertex).short()) if is_part else vertex.moved.name
+
+
+def _is_whole(plumbing: Vertex) -> bool:
+    return math.prod(plumbing.shape) == math.prod(plumbing.moved.shape)
+
+
+def _assigned_anywhere(graph: Graph) -> Iterator[str]:
+    """The variables of the functions that built the graph, such as a finished `forward`."""
+    for code in {vertex.node.place.code for vertex in graph.operations if vertex.node}:
+        if code.co_flags & inspect.CO_OPTIMIZED:
+            yield from set(_assignments(code)[1].values()) - set(
+                code.co_varnames[: code.co_argcount]
+            )
 
 
 def chosen_names(names: Names) -> Iterator[tuple[str, Tensor]]:
@@ -98,7 +154,7 @@ def _names_of_views(graph: Graph, tensors: Variables) -> dict[Vertex, str]:
                 guesses[vertex] = f"{name}.detach()"
             else:
                 value, whole = vertex.value, tensor._array
-                is_whole = value is not None and np.array_equal(value, whole, equal_nan=True)
+                is_whole = value is not None and np.array_equal(value.ravel(), whole.ravel(), True)
                 guesses[vertex] = name if is_whole else _name_of_part(name, tensor, vertex)
     return guesses
 
@@ -128,7 +184,7 @@ def _names_assigned(graph: Graph) -> dict[Vertex, str]:
         ((vertex.node.place, vertex.node.primitive.name, position), operand)
         for vertex in graph.operations
         for position, operand in vertex.operands.items()
-        if vertex.node and not vertex.node.scope
+        if vertex.node and not (vertex.node.scope and vertex.node.scope.place)
     ]
     carried = {use: guesses[operand] for use, operand in uses if operand in guesses}
     for use, operand in uses:
@@ -156,12 +212,12 @@ def _assignments(code: CodeType) -> tuple[list[int], dict[int, str]]:
     return [i.offset for i in instructions], {at: n for at, n in targets.items() if n != "_"}
 
 
-def _give(wanted: dict[Vertex, str], taken: set[str], is_named: bool) -> None:
+def _give(wanted: dict[Vertex, str], taken: set[str], is_named: bool, numbered: str = "") -> None:
     """Hand out names. One that several values want is numbered: h₁, h₂."""
     demand, counters = Counter(wanted.values()), dict[str, Iterator[int]]()
     for vertex, stem in wanted.items():
         name = stem
-        while name in taken or (name == stem and (demand[stem] > 1 or stem == "v")):
+        while name in taken or (name == stem and (demand[stem] > 1 or stem == numbered)):
             name = subscripted(stem, next(counters.setdefault(stem, count(1))))
         vertex.name, vertex.is_named = name, is_named
         taken.add(name)
@@ -170,25 +226,25 @@ def _give(wanted: dict[Vertex, str], taken: set[str], is_named: bool) -> None:
 def _make_up_names(graph: Graph, taken: set[str]) -> None:
     wanted: dict[Vertex, str] = {}
     for root in graph.roots:
-        if not root.name:
-            wanted[root] = "L" if root.shape == () else "out"
+        if not root.name and not root.origin.name:
+            wanted[root.origin] = "L" if root.shape == () else "out"
     for vertex in graph.operations:
-        assert vertex.node is not None
         for position, operand in vertex.operands.items():
             if operand.kind == "constant":
                 operand.name, operand.is_internal = number(operand.value), True
-            elif not operand.name and operand.kind != "operation":
-                operand.is_internal = _is_internal(operand, vertex)
-                wanted.setdefault(operand, _role_of(operand, vertex, position))
+            elif operand.kind != "operation":
+                operand.is_internal = operand.is_internal or _is_internal(operand, vertex)
+                if not operand.name:
+                    wanted.setdefault(operand, _role_of(operand, vertex, position))
     # Values inside a composed function come last, so that those in a drawing count 1, 2, 3.
-    last_of_call = {id(call): v for v in graph.operations for call in _calls_around(v)}
-    inside = {
-        v for v in graph.operations if any(last_of_call[id(c)] is not v for c in _calls_around(v))
-    }
-    for vertex in sorted(graph.operations, key=inside.__contains__):
+    steps = graph.steps
+    last_of_call = {id(call): v for v in steps for call in _calls_around(v)}
+    inside = {v for v in steps if any(last_of_call[id(c)] is not v for c in _calls_around(v))}
+    stem = next(stem for stem in ("v", "y", "z", "t", "value", "v′") if stem not in taken)
+    for vertex in sorted(steps, key=inside.__contains__):
         if not vertex.name:
-            wanted.setdefault(vertex, "v")
-    _give(wanted, taken, is_named=False)
+            wanted.setdefault(vertex, stem)
+    _give(wanted, taken, is_named=False, numbered=stem)
 
 
 def _calls_around(vertex: Vertex) -> list[Call]:
@@ -202,13 +258,14 @@ def _role_of(leaf: Vertex, user: Vertex, position: int) -> str:
     role = inputs[min(position, len(inputs) - 1)]
     if role in _TELLING_INPUTS:
         return role
-    if leaf.version is not None and leaf.version.cut_by == "shift_for_exp":
-        return "max"
     if leaf.is_internal:
-        return "mask" if "dropout" in _calls_around(user)[-1].name else "c"
+        return (leaf.version and leaf.version.cut_by) or "c"
     return "w" if leaf.needs_grad else "x"
 
 
 def _is_internal(leaf: Vertex, user: Vertex) -> bool:
-    calls = _calls_around(user)
-    return bool(calls) and not leaf.needs_grad and leaf.version not in calls[0].given
+    """Whether a layer or a function made it for its own use, as a recurrent layer its zeros."""
+    if leaf.needs_grad or leaf.is_named or leaf.owned or leaf.is_given:
+        return False
+    calls = [call for call in _calls_around(user) if call.given]
+    return bool(leaf.symbol) or (bool(calls) and leaf.version not in calls[0].given)

@@ -16,7 +16,15 @@ from tinygrad_edu.core.observers import events
 from tinygrad_edu.core.observers.keeping import Dropped
 from tinygrad_edu.core.observers.provenance import Call, Scope, current_scope, line_of
 from tinygrad_edu.core.recording.grad_mode import enable_grad
-from tinygrad_edu.explain.graph.snapshot import Graph, Vertex, found, operations_behind, value_in
+from tinygrad_edu.core.values.broadcasting import fit_gradient
+from tinygrad_edu.explain.graph.snapshot import (
+    Graph,
+    Vertex,
+    edges_of,
+    found,
+    operations_behind,
+    value_in,
+)
 
 
 class Replica:
@@ -27,6 +35,7 @@ class Replica:
         for node in operations_behind(roots):
             twin = copy.copy(node)
             twin.edges = [replace(edge, source=self.twin(edge.source)) for edge in node.edges]
+            twin.untracked = [replace(e, source=self.twin(e.source)) for e in node.untracked]
             twin.values = [v if (array := found(v)) is None else array for v in node.values]
             twin.released = False
             self.twins[node] = _opened(twin) if expand else twin
@@ -47,6 +56,7 @@ class Replica:
         totals = {
             source: np.ones(root.shape, getattr(root.value, "dtype", None))
             for source, root in zip(self.roots, graph.roots, strict=True)
+            if root.needs_grad
         }
         reached: dict[Source, Any] = {node: grad for node, grad, _ in walk(totals)}
         for source, grad in (reached | totals).items():
@@ -79,8 +89,28 @@ def _value_is_gone(node: Node, how: str, advice: str) -> RuntimeError:
     )
 
 
-def _is_saturated(p: Any) -> bool:
-    return bool((p * (1 - p) <= 1e-12).any())
+def _has_the_same_gradients(node: Node, last: Node, outside: dict[Source, Source]) -> bool:
+    """A rule may cap a gradient or avoid a 0 · ∞, where its plain arithmetic does not."""
+    needed = [node.values[slot] for slot in node.saved_slots(recording=False)]
+    if not node.edges or any(isinstance(value, Dropped) for value in needed):
+        return True
+    out = node.values[-1]
+    start = np.random.default_rng(0).uniform(1, 2, out.shape).astype(out.dtype)
+    totals: dict[Source, Any] = {last: start}
+    with np.errstate(all="ignore"):
+        for _ in walk(totals):
+            pass
+        by_rule = node.backward(start, node.edges, node.values)
+    return all(
+        np.allclose(
+            totals.get(leaf, 0),
+            part := fit_gradient(given, edge.shape, edge.dtype),
+            0.1,
+            1e-2 * (1 + np.abs(part).max(initial=0)),
+            True,
+        )
+        for leaf, (edge, given) in zip(outside, by_rule, strict=False)
+    )
 
 
 def _opened(node: Node) -> Node:
@@ -93,11 +123,9 @@ def _opened(node: Node) -> Node:
             if value_in(node, slot) is None:
                 return node
             args[slot] = wrap(value, node.versions[slot])  # type: ignore[arg-type]
-    if node.primitive.name == "binary_cross_entropy" and _is_saturated(node.values[0]):
-        return node  # its rule caps the gradient there, which its arithmetic would not
     outside: dict[Source, Source] = {}
-    for edge in node.edges:
-        args[edge.position]._requires_grad = True
+    for edge in edges_of(node):
+        args[edge.position]._requires_grad = args[edge.position].is_floating_point()
         outside[args[edge.position]] = edge.source
 
     given = [version for version in node.versions[:-2] if version is not None]
@@ -108,7 +136,7 @@ def _opened(node: Node) -> Node:
     finally:
         current_scope.reset(token)
     last = (result[0] if node.primitive.keeps else result).grad_fn
-    if last is None:
+    if last is None or not _has_the_same_gradients(node, last, outside):
         return node
     parts = nodes_behind([last])
     if node.grad is not None and not isinstance(node.grad, Dropped):
@@ -116,13 +144,18 @@ def _opened(node: Node) -> Node:
             for part, grad, _ in walk({last: node.grad}):
                 part.grad, part.walked_at = grad, node.walked_at
     last.grad, last.walked_at, last.hooks = node.grad, node.walked_at, node.hooks
+    last.symbol = node.symbol
     # The parts take the node's place in time, in the gap that follows the node before it.
     earlier = max(
-        (edge.source.order for edge in node.edges if isinstance(edge.source, Node)), default=0
+        (edge.source.order for edge in edges_of(node) if isinstance(edge.source, Node)), default=0
     )
     gap = min(node.order - earlier, getattr(node, "gap", 1)) / len(parts)
     for number, part in enumerate(parts, 1 - len(parts)):
         vars(part).update(order=node.order + number * gap, gap=gap)
         part.edges = [replace(e, source=outside.get(e.source, e.source)) for e in part.edges]
+        if node.untracked:  # no gradient goes to those inputs
+            others = [edge.source for edge in node.untracked]
+            part.untracked = [edge for edge in part.edges if edge.source in others]
+            part.edges = [edge for edge in part.edges if edge.source not in others]
         outside[part] = _opened(part)
     return outside[last]  # type: ignore[return-value]

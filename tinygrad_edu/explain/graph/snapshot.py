@@ -1,7 +1,6 @@
 """A snapshot of a computation graph: each value once, with what it was computed from."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -10,10 +9,9 @@ import numpy as np
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.backward import source_of
 from tinygrad_edu.core.base import Array, Shape, TensorBase, Version
-from tinygrad_edu.core.engine import nodes_behind
 from tinygrad_edu.core.messages import errors
-from tinygrad_edu.core.node import Node, Source
-from tinygrad_edu.core.observers.keeping import Dropped
+from tinygrad_edu.core.node import Edge, Node, Source
+from tinygrad_edu.core.observers.keeping import Dropped, rms_of
 from tinygrad_edu.core.recording.custom_nodes import JointNode, ResultNode
 
 MOST_OPERATIONS = 200_000
@@ -37,7 +35,36 @@ class Vertex:
     is_named: bool = False  # by the user, and not by us
     owned: bool = False  # by a module
     is_internal: bool = False  # a layer or function made it for its own use, as dropout its mask
+    is_given: bool = False  # it is the example that a model was drawn with
+    is_plumbing: bool = (
+        False  # it only rearranges a value inside a layer, so it gets no box or step
+    )
+    symbol: str = ""  # what its layer calls it,
+    marks: str = ""  # and the subscript and superscript that go with that
+    module: str = ""  # in which it was computed,
+    when: str = ""  # and at which time step or round
+    axes: tuple[str, ...] = ()  # what its axes before the last two are called
+    noise: Array | None = None  # up to this size, an element of its gradient is only rounding
+    names_in_use: Container[str] = ()
     operands: dict[int, Vertex] = field(default_factory=dict)  # by position among the inputs
+
+    @property
+    def moved(self) -> Vertex:
+        """The value that a piece of plumbing rearranges."""
+        return next(iter(self.operands.values()))
+
+    @property
+    def origin(self) -> Vertex:
+        """Itself, or what lies behind all the plumbing that leads to it."""
+        vertex = self
+        while vertex.is_plumbing:
+            vertex = vertex.moved
+        return vertex
+
+    def without_rounding(self, grad: Array) -> Array:
+        if self.noise is None or self.noise.shape != grad.shape:
+            return grad
+        return np.where(np.abs(grad) < self.noise, 0, grad)
 
     def set_grad(self, grad: Any) -> None:
         if isinstance(grad, Dropped):
@@ -49,7 +76,7 @@ class Vertex:
 
 def size_of(array: Array) -> float:
     with np.errstate(all="ignore"):
-        return math.sqrt(np.square(array, dtype=np.float64).sum() / max(array.size, 1))
+        return rms_of(array.astype(np.float64))
 
 
 def sources_of(tensors: Sequence[Tensor], caller: str) -> list[Source]:
@@ -61,13 +88,24 @@ def sources_of(tensors: Sequence[Tensor], caller: str) -> list[Source]:
 
 
 def operations_behind(roots: Sequence[Source]) -> list[Node]:
-    nodes = nodes_behind(roots)
+    """As the engine's `nodes_behind`, but also along the edges that only a trace has."""
+    nodes = {root for root in roots if isinstance(root, Node)}
+    unvisited = list(nodes)
+    while unvisited:
+        for edge in edges_of(unvisited.pop()):
+            if isinstance(edge.source, Node) and edge.source not in nodes:
+                nodes.add(edge.source)
+                unvisited.append(edge.source)
     if len(nodes) > MOST_OPERATIONS:
         raise ValueError(
             f"This graph has {len(nodes):,} nodes, and the limit is {MOST_OPERATIONS:,}. Show a "
             "part of it: run fewer steps, or `.detach()` the value where that part starts."
         )
-    return nodes
+    return sorted(nodes, key=lambda node: node.order)
+
+
+def edges_of(node: Node) -> list[Edge]:
+    return [*node.edges, *node.untracked]
 
 
 def operation_of(node: Node) -> Node:
@@ -108,25 +146,32 @@ class Graph:
     def vertices(self) -> list[Vertex]:
         return self.leaves + self.operations
 
+    @property
+    def steps(self) -> list[Vertex]:
+        """The operations that a reader sees."""
+        return [vertex for vertex in self.operations if not vertex.is_plumbing]
+
     def _add_operation(self, node: Node) -> None:
         vertex = self.by_source[node] = Vertex("operation", node.values[-1].shape, node)
         self.operations.append(vertex)
+        vertex.needs_grad = bool(node.edges)
         _see(vertex, node, -1)
         worker = operation_of(node)
-        sources = {edge.position: edge.source for edge in worker.edges}
+        sources = {edge.position: edge.source for edge in edges_of(worker)}
         for position, value in enumerate(worker.values[:-2]):
             if position in sources:
                 source = sources[position]
                 operand = self.by_source.get(source) or self._parameter(source)
             elif isinstance(value, np.ndarray | Dropped):
-                operand = self._input(value, worker.versions[position])
-            elif isinstance(value, int | float | np.number) and position in worker.primitive.rules:
+                operand = self._input(value, worker.versions[position], node.order)
+            elif isinstance(value, int | float | np.number) and _is_an_operand(worker, position):
                 operand = self._leaf(Vertex("constant", (), needs_grad=False))
             else:
                 continue  # an option, such as an axis
             vertex.operands[position], operand.used_at = operand, operand.used_at or node.order
             if operand.kind != "operation" or operand.value is None:
                 _see(operand, worker, position)
+        _name_axes(vertex, worker)
 
     def _leaf(self, vertex: Vertex) -> Vertex:
         self.leaves.append(vertex)
@@ -138,9 +183,11 @@ class Graph:
             self.by_source[tensor] = self._leaf(vertex)
         return self.by_source[tensor]
 
-    def _input(self, value: Array | Dropped, version: Version | None) -> Vertex:
+    def _input(self, value: Array | Dropped, version: Version | None, moment: float) -> Vertex:
         """A node holds no tensor that needs no gradient, so such a one is known by its memory."""
         key = memory_key(value, version)
+        if version is not None and version.changed_since(moment):  # type: ignore[arg-type]
+            key = key, "as it was"
         if key not in self._inputs:
             vertex = Vertex("input", value.shape, version=version, needs_grad=False)
             self._inputs[key] = self._leaf(vertex)
@@ -150,7 +197,8 @@ class Graph:
         if tensor.requires_grad:
             return self.by_source.get(source_of(tensor))
         frozen = self.by_source.get(tensor)
-        return frozen or self._inputs.get(memory_key(tensor._array, tensor._version))
+        key = memory_key(tensor._array, tensor._version)
+        return frozen or self._inputs.get(key) or self._inputs.get((key, "as it was"))
 
     def freeze(self) -> None:
         """Swap each array for a copy, so that later writes leave the snapshot as it is."""
@@ -175,6 +223,29 @@ class Graph:
             elif source._received and (source._received.moment == moment or not self.operations):
                 vertex.set_grad(_received_by(source))
         return bool(moment)
+
+
+def _is_an_operand(node: Node, position: int) -> bool:
+    """Any other number is an option, such as an axis."""
+    primitive = node.primitive
+    return position in primitive.rules or (primitive.elementwise and not primitive.rules)
+
+
+def _name_axes(vertex: Vertex, node: Node) -> None:
+    """Channels and heads are named by a primitive, and keep their names through what follows."""
+    for at, operand in vertex.operands.items():
+        name = node.primitive.inputs[min(at, len(node.primitive.inputs) - 1)]
+        if len(operand.shape) == 4:
+            operand.axes = operand.axes or node.primitive.axes.get(name, ())
+    if len(vertex.shape) == 4 and not node.primitive.moves:
+        alike = [
+            v
+            for v in vertex.operands.values()
+            if len(v.shape) == 4 and v.shape[:2] == vertex.shape[:2]
+        ]
+        vertex.axes = node.primitive.axes.get("out") or next((v.axes for v in alike if v.axes), ())
+        for operand in alike:
+            operand.axes = operand.axes or vertex.axes
 
 
 def _see(vertex: Vertex, node: Node, slot: int) -> None:

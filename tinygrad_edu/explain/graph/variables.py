@@ -13,12 +13,12 @@ from typing import Any
 from tinygrad_edu import nn
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.observers.provenance import is_ours
+from tinygrad_edu.explain.formulas.numbers import subscripted
 
 type Variables = list[tuple[str, Any]]
 
 _MOST_ITEMS = 200  # of a list or dict that are looked at
 _MOST_OBJECTS = 5000
-_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def calling_frames() -> Iterator[FrameType]:
@@ -60,6 +60,16 @@ def variables_of_caller() -> Variables:
     return [pair for pair in found if issubclass(type(pair[1]), Tensor | nn.Module)]
 
 
+def own_variables() -> dict[str, Any]:
+    """Every variable of the calling script or notebook, whatever it holds."""
+    frames = list(calling_frames())
+    own = [frame for frame in frames if frame.f_globals is frames[0].f_globals]
+    found = own[0].f_globals.copy() if own else {}
+    for frame in reversed(own):
+        found |= dict(frame.f_locals)
+    return found
+
+
 def _attributes_within(variables: Variables) -> Iterator[tuple[str, Any]]:
     """What lies deep in objects of the user's own, named by its attribute alone.
 
@@ -85,10 +95,6 @@ def _numbered(variables: Variables) -> Variables:
     counters: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
     stems = {tensor: stem for stem, tensor in variables}
     return [(subscripted(stem, next(counters[stem])), tensor) for tensor, stem in stems.items()]
-
-
-def subscripted(stem: str, index: int) -> str:
-    return stem + str(index).translate(_SUBSCRIPTS)
 
 
 def _members(name: str, value: Any) -> Iterator[tuple[str, Any]]:

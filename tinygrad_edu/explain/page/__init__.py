@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tinygrad_edu.explain.draw.detail import Plan, best_picture
-from tinygrad_edu.explain.draw.labels import Look, printable
+from tinygrad_edu.explain.draw.labels import Look
+from tinygrad_edu.explain.draw.markup import printable
 from tinygrad_edu.explain.graph.snapshot import Graph
 from tinygrad_edu.explain.page.scenes import Script
 

@@ -41,21 +41,34 @@ function heatMap(array, kind) {
 /** A power or a transpose belongs at a matrix's top corner, and the text after it does not. */
 const apartFromPower = (term) => (typeof term === "string" ? term.split(/^([ᵀ²³⁻¹]+)/).filter(Boolean) : [term]);
 
+function mathView([tag, ...children]) {
+  const made = document.createElementNS("http://www.w3.org/1998/Math/MathML", tag);
+  if (tag === "math") made.setAttribute("displaystyle", "true");
+  made.append(...children.map((child) => (typeof child === "string" ? child : mathView(child))));
+  return made;
+}
+
+const termsView = (terms) => element("div", "terms", ...terms.flatMap(apartFromPower).map(termView));
+
 function termView(term) {
   if (typeof term === "string") return element("span", /^[ᵀ²³⁻¹]+$/.test(term) ? "power" : "", term);
+  if ("math" in term) return mathView(term.math);
   if ("number" in term) return element("span", term.kind, term.number);
   const array = arrays[term.array];
   if (array.heat) return heatMap(array, term.kind);
-  const rows = array.cells.map((row) => element("tr", "", ...row.map((x) => element("td", "", x))));
+  const rows = array.planes.flatMap(([caption, cells]) => [
+    ...(caption ? [element("tr", "", Object.assign(element("th", "", caption), { colSpan: cells[0].length }))] : []),
+    ...cells.map((row) => element("tr", "", ...row.map((x) => element("td", "", x)))),
+  ]);
   return Object.assign(element("table", term.kind, ...rows), { title: array.shape });
 }
 
 function rowsView(rows) {
   return element("div", "rows", ...rows.map((row) => {
-    const terms = element("div", "terms", ...row.terms.flatMap(apartFromPower).map(termView));
+    const terms = row.more ? element("div", "", ...[row.terms, ...row.more].map(termsView)) : termsView(row.terms);
     terms.dataset.row = row.label;
-    // A Jacobian is tall and mostly zeros, so it waits for a click.
-    if (row.label.includes("Jacobian")) return element("details", "", element("summary", "label", row.label), terms);
+    // A Jacobian and a long sum are tall, so they wait for a click.
+    if (/Jacobian|one element/.test(row.label)) return element("details", "", element("summary", "label", row.label), terms);
     return element("div", "row", element("div", "label", row.label), terms);
   }));
 }
@@ -275,7 +288,7 @@ function go(wanted) {
   document.body.dataset.phase = scene.phase;
   byId("counter").textContent = scene.phase === "start"
     ? "Press Next, or the → key, to run the forward pass"
-    : count + (scene.inside ? `, inside ${scene.inside}` : "");
+    : count + (scene.inside ? `, inside ${scene.inside}` : "") + (scene.when ? `, ${scene.when}` : "");
   byId("title").textContent = scene.title;
   paintWorking(scene);
   byId("step").scrollTop = 0;

@@ -15,7 +15,7 @@ from tinygrad_edu import nn, optim
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.backward import seed
 from tinygrad_edu.core.base import Array
-from tinygrad_edu.core.engine import walk
+from tinygrad_edu.core.engine import Contribution, walk
 from tinygrad_edu.core.node import Node
 from tinygrad_edu.core.recording.custom_nodes import Bundle, JointNode, ResultNode
 from tinygrad_edu.explain import page
@@ -24,11 +24,12 @@ from tinygrad_edu.explain.draw.drawing import Drawing
 from tinygrad_edu.explain.draw.labels import Look
 from tinygrad_edu.explain.graph.naming import Names, name_graph
 from tinygrad_edu.explain.graph.replica import Replica
+from tinygrad_edu.explain.graph.rounding import mark_rounding
 from tinygrad_edu.explain.graph.snapshot import Graph, Vertex, operation_of, sources_of
 from tinygrad_edu.explain.graph.variables import variables_of_caller
-from tinygrad_edu.explain.step import whiteboard
+from tinygrad_edu.explain.step import handouts, whiteboard
 from tinygrad_edu.explain.step.steps import Step, StepEdge, as_tensor
-from tinygrad_edu.explain.step.updates import updates_of
+from tinygrad_edu.explain.step.updates import Update, updates_of
 
 
 class Backprop:
@@ -63,7 +64,7 @@ class Backprop:
         self._replica = Replica(sources_of([loss], "Backprop"), expand)
         self._replica.require_saved_values()
         self._graph = Graph(self._replica.roots)
-        paths = name_graph(self._graph, self._find, variables_of_caller(), model, names)
+        paths = name_graph(self._graph, self._find, variables_of_caller(), model, names, expand)
         self._plan = Plan(paths, expand=expand)
         self.steps: list[Step] = []
         self.position = 0
@@ -71,7 +72,12 @@ class Backprop:
         self._arrivals: dict[Vertex, list[tuple[int, Array]]] = defaultdict(list)
         (start,) = seed([loss], [gradient]).values()
         self._record(start)
-        self._updates = [] if optimizer is None else updates_of(optimizer, self._find)
+        mark_rounding(self._graph, self._replica.roots[0], start)
+        self.updates = self._updates_of(optimizer) if optimizer is not None else []
+        """Given an optimizer: what it would do to each parameter, with its rule. Print them."""
+        for step in self.steps:  # the user's backward may not be able to run later
+            if isinstance(step.node, JointNode) and not step.node.primitive.moves:
+                step.working  # noqa: B018
         self._graph.freeze()
 
     @np.errstate(all="ignore")
@@ -87,24 +93,35 @@ class Backprop:
             if isinstance(node, ResultNode):
                 continue
             results = waiting.pop(node)
-            gradients = [self._arrivals[result][-1][1] for result in results]
-            step = Step(len(self.steps) + 1, root.name, node, results, gradients, self._draw)
-            self.steps.append(step)
+            if not results[0].is_plumbing:
+                self._add_step(node, results, contributions)
+                continue
             for sent in contributions:
-                edge, given, part, total = sent.edge, sent.given, sent.part, sent.total
-                operand = vertices[edge.source]
-                before = self._so_far(operand, len(self.steps))
-                after = self._arrive(operand, total)
-                parts = np.asarray(given), np.asarray(part)
-                step.edges.append(StepEdge(step, edge, operand, *parts, before, after))
-                if isinstance(node, JointNode):  # the user's rule may not be there to ask later
-                    step.edges[-1].local_array  # noqa: B018
+                total = self._arrive(operand := vertices[sent.edge.source], sent.total)
+                if self.steps and operand.kind != "operation":
+                    self.steps[-1].passed_on[operand] = total
         for leaf, total in totals.items():
             self._arrive(vertices[leaf], total, only_if_new=True)  # a hook may have changed it
         for step in self.steps:
             step.count = len(self.steps)
         for vertex, arrivals in self._arrivals.items():
             vertex.set_grad(arrivals[-1][1] if arrivals else None)
+
+    def _add_step(self, node: Node, results: list[Vertex], sent: list[Contribution]) -> None:
+        gradients = [self._arrivals[result][-1][1] for result in results]
+        loss = self._graph.roots[0].name
+        self.steps.append(
+            step := Step(len(self.steps) + 1, loss, node, results, gradients, self._draw)
+        )
+        for contribution in sent:
+            operand = self._graph.by_source[contribution.edge.source]
+            before = self._so_far(operand, len(self.steps))
+            after = self._arrive(operand, contribution.total)
+            parts = np.asarray(contribution.given), np.asarray(contribution.part)
+            step.edges.append(StepEdge(step, contribution.edge, operand, *parts, before, after))
+
+    def _updates_of(self, optimizer: optim.Optimizer, is_real: bool = False) -> list[Update]:
+        return updates_of(optimizer, self._find, self._graph.roots[0].name, is_real)
 
     def _arrive(self, vertex: Vertex, total: Any, only_if_new: bool = False) -> Array:
         arrivals, array = self._arrivals[vertex], np.asarray(total)
@@ -123,7 +140,7 @@ class Backprop:
     def _vertex(self, wanted: Tensor | str) -> Vertex | None:
         if isinstance(wanted, Tensor):
             return self._find(wanted)
-        named = {vertex.name: vertex for vertex in self._graph.vertices if vertex.needs_grad}
+        named = {v.name: v for v in reversed(self._graph.vertices) if v.needs_grad}
         if wanted not in named:
             raise ValueError(
                 f"Pass a tensor or one of the names {list(named)[:30]}, not {wanted!r}."
@@ -152,7 +169,7 @@ class Backprop:
         vertex = self._vertex(tensor)
         if vertex is None or vertex.grad is None:
             raise ValueError("No gradient reaches this tensor: the loss was not computed from it.")
-        if vertex.kind == "operation":
+        if (vertex := vertex.origin).kind == "operation":
             return self._go_to(next(step.number for step in self.steps if vertex in step.results))
         return self._go_to(self._arrivals[vertex][-1][0])
 
@@ -182,31 +199,43 @@ class Backprop:
 
     @cached_property
     def _slide(self) -> Picture:
-        captions = [whiteboard.caption(step) for step in self.steps[: page.MOST_STEPS]]
+        return self._picture_with_room_for([])
+
+    def _picture_with_room_for(self, captions: list[list[str]]) -> Picture:
+        captions = [*captions, *map(whiteboard.caption, self.steps[: page.MOST_STEPS]), [""]]
         room = max(map(len, captions)), max(len(line) for lines in captions for line in lines)
         return best_picture(self._graph, self._plan, Look(shown={}, caption_room=room))
 
-    def _draw(self, step: Step) -> Drawing:
+    def _look_at(self, step: Step, look: Look) -> Look:
         totals = {vertex: self._so_far(vertex, step.number) for vertex in self._arrivals}
-        look = replace(
-            self._slide.look,
+        return replace(
+            look,
             shown={vertex: total for vertex, total in totals.items() if total is not None},
             lit=[(result, edge.operand) for result in step.results for edge in step.edges],
             caption=whiteboard.caption(step),
         )
-        return Drawing(self._slide.with_look(look))
+
+    def _draw(self, step: Step) -> Drawing:
+        return Drawing(self._slide.with_look(self._look_at(step, self._slide.look)))
 
     def html(self, optimizer: optim.Optimizer | None = None) -> str:
         """The page that `save` writes."""
-        updates = self._updates if optimizer is None else updates_of(optimizer, self._find)
+        updates = self.updates if optimizer is None else self._updates_of(optimizer)
         return page.write(self._graph, replace(self._plan, fit=False), self.steps, updates)
 
     def save(self, path: str | os.PathLike[str], optimizer: optim.Optimizer | None = None) -> Path:
-        """Write one .html file that steps through the passes in a browser, offline."""
-        path = Path(path)
-        if path.suffix.lower() not in (".html", ".htm"):
-            raise ValueError("A walk is saved as .html. For a picture, save one of its steps.")
-        path.write_bytes(self.html(optimizer).encode())
+        """Write a .html page to step through offline, .pdf slides or a .tex handout."""
+        path, kind = Path(path), Path(path).suffix.lower()
+        updates = self.updates if optimizer is None else self._updates_of(optimizer)
+        if kind in (".html", ".htm"):
+            data = self.html(optimizer).encode()
+        elif kind == ".pdf":
+            data = handouts.slides(self, updates)
+        elif kind == ".tex":
+            data = handouts.derivation(self, updates).encode()
+        else:
+            raise ValueError("A walk is saved as .html, .pdf or .tex. For a picture, save a step.")
+        path.write_bytes(data)
         return path
 
     def _repr_html_(self) -> str:

@@ -1,18 +1,19 @@
 """Set a step out as text, with small matrices side by side as on a whiteboard."""
 
+import re
 import sys
 import unicodedata
 from typing import TYPE_CHECKING
 
-from tinygrad_edu.core.base import Array
-from tinygrad_edu.explain.formulas import notation
+from tinygrad_edu.explain.formulas.numbers import number, planes_of, shape_text, summary
+from tinygrad_edu.explain.formulas.text import as_text, terms_of
+from tinygrad_edu.explain.formulas.tree import Numbers, Symbol, definitions_in, uses, with_numbers
 from tinygrad_edu.explain.step import working
-from tinygrad_edu.explain.step.working import Numbers, Row, Terms
 
 if TYPE_CHECKING:
     from tinygrad_edu.explain.step.steps import Step
 
-_GRID = (6, 8)
+_GRID = (12, 12)
 _WIDTH = 100
 _INDENT = 22
 _PLAIN = (
@@ -20,6 +21,8 @@ _PLAIN = (
     | {"ᵀ": ".T", "²": "^2", "³": "^3", "⁻": "^-", "⁺": "^+", "½": "1/2", "\u0302": "_hat"}
     | {"→": "->", "…": "...", "≤": "<=", "≥": ">=", "≠": "!=", "±": "+-", "‖": "||"}
     | {"Σ": "sum", "⊗": "outer", "⋆": "correlate", "√": "sqrt ", "⌊": "floor(", "σ": "sigmoid"}
+    | dict(zip("⁰⁴⁵⁶⁷⁸⁹⁽⁾ʳ", "0456789()r", strict=True))
+    | {"←": "<-", "β": "beta", "ρ": "rho"}
     | {"π": "pi", "μ": "mu", "δ": "delta", "ψ": "psi", "Λ": "Lambda", "Φ": "Phi"}
 )
 _SYMBOLS, _TO_PLAIN = "".join(_PLAIN), str.maketrans(_PLAIN)
@@ -39,26 +42,36 @@ def _width(text: str) -> int:
 
 
 def write(step: Step) -> str:
-    lines = [f"Step {step.number} of {step.count}:  {step.equation}", f"  {step.line}", ""]
-    lines += _set_out(working.upstream_row(step), indent=2)
-    for edge in step.edges:
-        lines += ["", f"  to {edge.name}"]
-        for row in working.rows_of(edge):
-            lines += _set_out(row, indent=4)
-    text = "\n".join(line.rstrip() for line in lines)
-    return for_console(text.replace("\n\n\n", "\n\n").rstrip() + "\n")
+    title = f"Step {step.number} of {step.count}:  {step.equation}"
+    lines = [title, *[f"  {step.context}"] * bool(step.context), f"  {step.line}", ""]
+    lines += set_out(step.working.given, indent=2)
+    for edge, rows in zip(step.edges, step.working.edges, strict=True):
+        lines += ["", f"  to {edge.name}", *set_out(rows, indent=4)]
+    return for_console(joined([*lines, "", *set_out(step.working.passed_on, indent=2)]))
 
 
-def _set_out(row: Row, indent: int) -> list[str]:
+def joined(lines: list[str]) -> str:
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in lines)).rstrip() + "\n"
+
+
+def set_out(rows: list[working.Row], indent: int) -> list[str]:
+    return [line for row in rows for line in _set_out(row, indent)]
+
+
+def _set_out(row: working.Row, indent: int) -> list[str]:
     """The terms side by side, each centred on the middle line. Too long a row is broken."""
     parts: list[list[list[str]]] = [[]]
-    for block in _blocks(row.terms, _GRID):
+    for term in terms_of(row.formula):
+        block = [term] if isinstance(term, str) else _grid(term)
         block = list(map(for_console, block))  # before it is measured, since that can widen it
+        block = [line + " " * (max(map(_width, block)) - _width(line)) for line in block]
         used = sum(_width(other[0]) for other in parts[-1])
-        if len(parts[-1]) > 1 and used + _width(block[0]) > _WIDTH - _INDENT:
-            last = parts[-1][-1]
-            is_operator = len(last) == 1 and len(last[0]) < 6 and last[0].endswith(" ")
-            parts.append([parts[-1].pop()] if is_operator else [])
+        is_an_array = isinstance(term, Numbers) and term.array.ndim > 0
+        if is_an_array and len(parts[-1]) > 1 and used + _width(block[0]) > _WIDTH - _INDENT:
+            last = parts[-1][-1][0] if len(parts[-1][-1]) == 1 else ""
+            operator = re.search(r"( \S \(*)?$", last)[0]  # type: ignore[index]
+            parts[-1][-1][0] = parts[-1][-1][0].removesuffix(operator)
+            parts.append([[operator]])
         parts[-1].append(block)
     lines, label = [], " " * indent + row.label
     for blocks in parts:
@@ -74,52 +87,40 @@ def _padded(block: list[str], height: int) -> list[str]:
     return [blank] * above + block + [blank] * (height - above - len(block))
 
 
-def _blocks(terms: Terms, grid: tuple[int, int]) -> list[list[str]]:
-    blocks = []
-    for i, term in enumerate(terms):
-        if isinstance(term, str):
-            blocks += [[term]] if term else []
-        elif term.array.ndim == 0:
-            blocks.append([scalar_text(terms, i)])
-        else:
-            blocks.append(_grid(term.array, grid))
-    return blocks
-
-
-def scalar_text(terms: Terms, position: int) -> str:
-    """A negative number is bracketed where a sign or a power beside it could mislead."""
-    term = terms[position]
-    assert isinstance(term, Numbers)
-    before = "".join(t if isinstance(t, str) else "0" for t in terms[:position]).rstrip()
-    after = "".join(t if isinstance(t, str) else "0" for t in terms[position + 1 :])
-    is_bare = before[-1:] in ("", "=", "(", "[", ",", ":") and after[:1] not in ("²", "³", "^")
-    text = notation.number(term.array)
-    return text if is_bare else notation.bracketed(text)
-
-
-def _grid(array: Array, grid: tuple[int, int]) -> list[str]:
-    if array.size > grid[1] and array.size == array.shape[-1] and grid == _GRID:
-        first, second, last = map(notation.number, array.flat[[0, 1, -1]])
+def _grid(numbers: Numbers) -> list[str]:
+    array = numbers.array
+    if array.ndim == 0:
+        return [number(array)]
+    if array.size > _GRID[1] and array.size == array.shape[-1]:
+        first, second, last = map(number, array.flat[[0, 1, -1]])
         return [f"[{first}  {second}  …  {last}]"]
-    if not notation.fits_grid(array.shape, *grid):
-        return [notation.shape_text(array.shape)]
-    cells = [[notation.number(x) for x in row] for row in notation.as_table(array)]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return [f"[{'  '.join(map(str.rjust, row, widths, strict=False))}]" for row in cells]
-
-
-def on_one_line(terms: Terms) -> str:
-    return "".join(block[0] for block in _blocks(terms, (1, 4)))
+    planes = planes_of(array, _GRID, numbers.axes)
+    if planes is None:
+        return [f"<{shape_text(array.shape)[1:-1]}: {', '.join(summary(array))}>"]
+    widths = [max(len(number(x)) for x in array[..., j].flat) for j in range(array.shape[-1])]
+    lines = []
+    for caption, table in planes:
+        lines += [f"{caption}:"] * bool(caption)
+        lines += [
+            f"[{'  '.join(number(x).rjust(n) for x, n in zip(row, widths, strict=True))}]"
+            for row in table
+        ]
+    return lines
 
 
 def caption(step: Step) -> list[str]:
     """The step in a few lines, to go under a picture."""
-    lines = [f"Step {step.number} of {step.count}:  {step.equation}"]
+    lines = [
+        f"Step {step.number} of {step.count}:  {step.equation}   {step.results[0].when}".rstrip()
+    ]
+    symbols: dict[Symbol, None] = {}
     for edge in step.edges[:4]:
-        name = notation.derivative(step.loss, edge.name)
-        numbers = on_one_line(working.worked_out(edge))
-        line = f"{name} += {edge.formula}  =  {working.in_shapes(edge) or numbers}"
+        line = f"{step.gradient_of(edge.operand)} += {edge.formula}"
+        if not uses(edge.rule, "at each"):
+            numbers = working.equals(with_numbers(edge.rule), working.given_by(edge))
+            line += f"  =  {as_text(working.in_shapes(edge) or numbers)}"
         if edge.summed_axes:
-            line += f",  summed to {on_one_line([Numbers(edge.part, True)])}"
+            line += f",  summed to {as_text(working.gradient(edge.operand, edge.part))}"
         lines.append(line)
-    return lines
+        symbols |= dict.fromkeys(definitions_in(edge.rule))
+    return lines + [f"where {symbol} = {as_text(symbol.definition or '')}" for symbol in symbols]

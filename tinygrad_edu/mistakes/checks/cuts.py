@@ -10,6 +10,7 @@ from tinygrad_edu.core.observers.provenance import Cut, current_scope, owners, u
 from tinygrad_edu.mistakes.records import FIRST_STEPS, Recent, Record
 from tinygrad_edu.mistakes.searching import latest_nodes, leaves_behind
 from tinygrad_edu.mistakes.warning import warn
+from tinygrad_edu.primitives.reductions import shift_for_exp
 
 _MOST_CUTS = 20
 
@@ -44,7 +45,7 @@ def note_use(recent: Recent, root: Node | None) -> None:
 def _takes_a_cut_value(node: Node) -> bool:
     in_graph = {edge.position for edge in node.edges}
     return any(
-        version.hides_from or version.cut_by not in (None, "no_grad", "shift_for_exp")
+        version.hides_from or version.cut_by not in (None, "no_grad", shift_for_exp.name)
         for position, version in enumerate(node.versions[:-2])
         if version is not None and position not in in_graph
     )

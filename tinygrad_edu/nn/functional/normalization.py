@@ -8,7 +8,6 @@ from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.base import Shape
 from tinygrad_edu.core.messages.errors import in_layer, require_tensor
-from tinygrad_edu.core.observers.provenance import composite
 from tinygrad_edu.core.recording.grad_mode import no_grad
 from tinygrad_edu.core.values.shapes import Sizes, as_shape
 from tinygrad_edu.nn.functional.checks import layer, require_dtype_of
@@ -48,7 +47,6 @@ def batch_norm(
     return apply(normalization.batch_norm, input, weight, bias, float(eps))
 
 
-@composite
 def _batch_norm(
     input: Tensor,
     mean: Tensor | None,
@@ -59,8 +57,7 @@ def _batch_norm(
 ) -> Tensor:
     if mean is None or var is None:
         raise RuntimeError("Outside training, a norm needs running_mean and running_var.")
-    gain = (1 if weight is None else weight) / (var + eps).sqrt()
-    return _scale_and_shift(input - per_channel(mean, input), gain, bias)
+    return apply(normalization.fixed_norm, input, weight, bias, mean, var, float(eps))
 
 
 @no_grad()

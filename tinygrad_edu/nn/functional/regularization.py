@@ -5,6 +5,7 @@ import math
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.base import Shape
+from tinygrad_edu.core.observers.provenance import called
 from tinygrad_edu.core.values.generator import current_generator
 from tinygrad_edu.nn.functional.activations import SELU_ALPHA, SELU_SCALE
 from tinygrad_edu.nn.functional.checks import layer, require_layout
@@ -32,7 +33,7 @@ def _drop(input: Tensor, p: float, training: bool, inplace: bool, shape: Shape |
     check_probability(p)
     if not training or p == 0:
         return input
-    mask = _survivors(input, p, shape) / (1 - p) if p < 1 else 0
+    mask = called("mask", _survivors(input, p, shape) / (1 - p)) if p < 1 else 0
     return input.mul_(mask) if inplace else input * mask
 
 

@@ -110,7 +110,7 @@ def _cut(name: str, input: Tensor, axis: int, places: Sequence[Any]) -> tuple[Te
     pieces = tuple(apply(subarray, input, (*before, place, ...)) for place in places)
     if len(pieces) >= _MANY_PIECES and pieces[0]._node is not None:
         # Alone, each piece would pad its gradient to the size of the whole. Together they join.
-        label = Label(name, ["x"], "the pieces' gradients, joined again")
+        label = Label(name, ["x"], "the pieces' gradients, joined again", moves=True)
         JointNode(label, [input], pieces, _rejoin(input, axis, places))
     return pieces
 

@@ -13,7 +13,7 @@ from tinygrad_edu.primitives.comparison import keep, maximum
 from tinygrad_edu.primitives.reductions import shift_for_exp
 
 
-@primitive(elementwise=True)
+@primitive(definition="max({x}, 0)", elementwise=True, rectifies=True)
 def relu(x: Array) -> Value:
     # NumPy compares with an array of zeros three times as fast as with the number.
     return np.maximum(x, filled(x.shape[-1:] if x.size > SMALL else x.shape, 0, x.dtype))
@@ -48,7 +48,7 @@ def _(grad: Value, out: Value) -> Value:
     return grad * (1 - out * out)
 
 
-@primitive(notation="σ({x})", promote=floating, elementwise=True)
+@primitive(notation="σ({x})", definition="1 / (1 + exp(−{x}))", promote=floating, elementwise=True)
 def sigmoid(x: Array) -> Value:
     return 1 / (1 + np.exp(-x))  # if exp overflows, 1/∞ is the right answer
 
@@ -58,7 +58,7 @@ def _(grad: Value, out: Value) -> Value:
     return grad * (1 - out) * out
 
 
-@primitive(fused=True, elementwise=True, promote=floating)
+@primitive(definition="ln(1 + exp({x}))", fused=True, elementwise=True, promote=floating)
 def softplus(x: Value) -> Value:
     """ln(1 + eˣ), arranged so that exp cannot overflow."""
     return maximum(x, 0) + log1p(exp(-abs(x)))
@@ -69,23 +69,23 @@ def _(grad: Value, x: Value) -> Value:
     return grad * sigmoid(x)
 
 
-@primitive(fused=True)
+@primitive(definition="exp({x}) / Σ(exp({x}), dim={axes})", fused=True)
 def softmax(x: Value, axes: Shape) -> Value:
     powers = exp(x - shift_for_exp(x, axes))
     return powers / sum(powers, axes, True)
 
 
-@softmax.rule("x", formula="{out} · ({grad} − Σ({grad} · {out}))")
+@softmax.rule("x", formula="{out} · ({grad} − s), where s = Σ({grad} · {out}, dim={axes})")
 def _(grad: Value, out: Value, axes: Shape) -> Value:
     return out * (grad - sum(grad * out, axes, True))
 
 
-@primitive(fused=True)
+@primitive(definition="{x} − ln(Σ(exp({x}), dim={axes}))", fused=True)
 def log_softmax(x: Value, axes: Shape) -> Value:
     shifted = x - shift_for_exp(x, axes)
     return shifted - log(sum(exp(shifted), axes, True))
 
 
-@log_softmax.rule("x", formula="{grad} − exp({out}) · Σ({grad})")
+@log_softmax.rule("x", formula="{grad} − exp({out}) · Σ({grad}, dim={axes})")
 def _(grad: Value, out: Value, axes: Shape) -> Value:
     return grad - exp(out) * sum(grad, axes, True)

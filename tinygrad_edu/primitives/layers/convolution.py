@@ -1,6 +1,7 @@
 """Convolution and max pooling, each as one node."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -8,7 +9,15 @@ from tinygrad_edu.core.base import Array, Shape, Value
 from tinygrad_edu.core.primitive import primitive
 from tinygrad_edu.core.values.broadcasting import sum
 from tinygrad_edu.primitives.comparison import keep
-from tinygrad_edu.primitives.layers.windows import Window, batch_first, batch_last, fold, unfold
+from tinygrad_edu.primitives.layers.windows import (
+    IMAGES,
+    Window,
+    batch_first,
+    batch_last,
+    fold,
+    ranges,
+    unfold,
+)
 from tinygrad_edu.primitives.reductions import amax
 
 
@@ -18,7 +27,41 @@ def _matrices(x: Value, groups: int, row_axes: int = 1) -> Value:
     return x.reshape(groups, rows // groups, columns)
 
 
-@primitive(notation="{x} ⋆ {weight} + {bias}", fused=True, keeps="patches")
+# In the formulas, n counts examples, k kernels, c channels, (r, s) pixels and (i, j) a kernel's.
+
+
+def _pixel_under(weight_shape: Shape, window: Window, groups: int) -> str:
+    group = f" + {weight_shape[1]} · ⌊k / {weight_shape[0] // groups}⌋" if groups > 1 else ""
+    return f"{{x}}[n, c{group}, {window.pixel(0)}, {window.pixel(1)}]"
+
+
+def _definition(
+    weight_shape: Shape, bias: Value, window: Window, groups: int, out_shape: Shape
+) -> str:
+    term = f"{{weight}}[k, c, i, j] · {_pixel_under(weight_shape, window, groups)}"
+    shift = "" if bias is None else "{bias}[k] + "
+    return f"at[{ranges('nkrs', out_shape)}]({shift}Σ[{ranges('cij', weight_shape[1:])}]({term}))"
+
+
+def _to_the_image(x_shape: Shape, weight_shape: Shape, window: Window, groups: int) -> str:
+    group = f" − {weight_shape[1]} · ⌊k / {weight_shape[0] // groups}⌋" if groups > 1 else ""
+    term = f"{{grad}}[n, k, {window.stop(0)}, {window.stop(1)}] · {{weight}}[k, c{group}, i, j]"
+    return f"at[{ranges('ncrs', x_shape)}](Σ[k < {weight_shape[0]}, {window.elements()}]({term}))"
+
+
+def _to_the_kernels(weight_shape: Shape, window: Window, groups: int, out_shape: Shape) -> str:
+    term = f"{{grad}}[n, k, r, s] · {_pixel_under(weight_shape, window, groups)}"
+    stops = ranges("nrs", (out_shape[0], *out_shape[2:]))
+    return f"at[{ranges('kcij', weight_shape)}](Σ[{stops}]({term}))"
+
+
+@primitive(
+    notation="{x} ⋆ {weight} + {bias}",
+    definition=_definition,
+    axes={"x": IMAGES, "weight": ("kernel", "channel"), "out": IMAGES},
+    fused=True,
+    keeps="patches",
+)
 def conv2d(x: Value, weight: Value, bias: Value, window: Window, groups: int) -> Value:
     """With a row for each kernel and a column for each patch, it is a matrix product."""
     patches = unfold(x, window, 0)
@@ -35,18 +78,18 @@ def spread(images: Value, weight: Value, window: Window, groups: int, size: Shap
     return fold(patches, window, size)
 
 
-@conv2d.rule("x", formula="Σ {grad} · (the element of {weight} that met this pixel)")
+@conv2d.rule("x", formula=_to_the_image)
 def _(grad: Value, weight: Value, x_shape: Shape, window: Window, groups: int) -> Value:
     return spread(grad, weight, window, groups, x_shape[2:])
 
 
-@conv2d.rule("weight", formula="Σ {grad} · (the patch of {x} that gave it)")
+@conv2d.rule("weight", formula=_to_the_kernels)
 def _(grad: Value, patches: Value, weight_shape: Shape, groups: int) -> Value:
     total = _matrices(batch_last(grad), groups) @ _matrices(patches, groups, 2).mT
     return total.reshape(weight_shape)
 
 
-@conv2d.rule("bias", formula="Σ {grad}, over the batch and the pixels")
+@conv2d.rule("bias", formula=lambda: ("Σ({grad}, dim={axes})", {"axes": (0, 2, 3)}))
 def _(grad: Value) -> Value:
     return sum(grad, (0, 2, 3), False)
 
@@ -64,14 +107,28 @@ def winners(patches: Array, window: Window, size: Shape) -> Value:
     return marks
 
 
-@primitive(fused=True, keeps="patches")
+def _largest(window: Window, out_shape: Shape) -> str:
+    pixel = f"{{x}}[n, c, {window.pixel(0)}, {window.pixel(1)}]"
+    return f"at[{ranges('ncrs', out_shape)}](max[{window.elements()}]({pixel}))"
+
+
+def _to_the_winners(patches: Array, x_shape: Shape, window: Window) -> Any:
+    stop, width = f"[n, c, {window.stop(0)}, {window.stop(1)}]", window.kernel[1]
+    term = f"{{grad}}{stop} · [{{winner}}{stop} = {width} · i + j]"
+    places = winners(patches, window, x_shape[2:]).argmax(1).transpose(3, 0, 1, 2)
+    meaning = "where each window has its largest pixel, counted along the window's rows from 0"
+    formula = f"at[{ranges('ncrs', x_shape)}](Σ[{window.elements()}]({term}))"
+    return formula, {"winner": {meaning: places}}
+
+
+@primitive(definition=_largest, axes={"x": IMAGES, "out": IMAGES}, fused=True, keeps="patches")
 def max_pool2d(x: Value, window: Window, lowest: float) -> Value:
     """The largest pixel of each patch. The padding is `lowest`, so that it never wins."""
     patches = unfold(x, window, lowest)
     return batch_first(amax(patches, (1,), False)), patches
 
 
-@max_pool2d.rule("x", formula="{grad} at the largest pixel of each window, and 0 elsewhere")
+@max_pool2d.rule("x", formula=_to_the_winners)
 def _(grad: Value, patches: Value, x_shape: Shape, window: Window) -> Value:
     size = x_shape[2:]
     return fold(keep(batch_last(grad)[:, None], winners(patches, window, size)), window, size)

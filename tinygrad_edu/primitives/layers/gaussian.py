@@ -1,6 +1,7 @@
 """The error function, which NumPy lacks, and the activation that is made of it."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -47,6 +48,11 @@ def gelu(x: Value) -> Value:
     return x * below, below
 
 
-@gelu.rule("x", formula="{grad} · (Φ({x}) + {x} · exp(−{x}²/2) / √(2π))")
+def _gelu_formula(below: Array) -> Any:
+    share = {"the share of a standard normal distribution below the input": below}
+    return "{grad} · ({Φ} + {x} · exp(−{x}² / 2) / √(2 · π))", {"Φ": share}
+
+
+@gelu.rule("x", formula=_gelu_formula)
 def _(grad: Value, x: Value, below: Value) -> Value:
     return grad * (below + x * exp(-0.5 * x * x) * (1 / math.sqrt(2 * math.pi)))

@@ -15,6 +15,9 @@ from tinygrad_edu.core.base import Array, Shape, Value
 from tinygrad_edu.core.primitive import primitive
 from tinygrad_edu.primitives.reshaping import clone, permute
 
+IMAGES = ("example", "channel")
+"""What drawings call the axes before the height and the width."""
+
 
 class Window(NamedTuple):
     """How a window moves. Each field is (down, across). `before` and `after` are the padding."""
@@ -42,6 +45,20 @@ class Window(NamedTuple):
         rows, columns = (slice(at, at + n) for at, n in zip(self.before, size, strict=True))
         return slice(None), rows, columns
 
+    def pixel(self, axis: int) -> str:
+        """For formulas: where element (i, j) of the window lies when the window stops at (r, s)."""
+        terms = _times("rs"[axis], self.stride[axis]), _times("ij"[axis], self.dilation[axis])
+        return " + ".join(terms) + (f" − {self.before[axis]}" if self.before[axis] else "")
+
+    def stop(self, axis: int) -> str:
+        """The other way round: the stop at which that element lies on the pixel (r, s)."""
+        padded = "rs"[axis] + (f" + {self.before[axis]}" if self.before[axis] else "")
+        offset = f"{padded} − {_times('ij'[axis], self.dilation[axis])}"
+        return offset if self.stride[axis] == 1 else f"({offset}) / {self.stride[axis]}"
+
+    def elements(self) -> str:
+        return ranges("ij", self.kernel)
+
     def tracks(self, size: Shape) -> Iterator[tuple[slice, ...]]:
         """For each pixel of the window, the pixels of the padded image that it passes over."""
         rows, columns = (
@@ -49,6 +66,15 @@ class Window(NamedTuple):
             for kernel, step, gap, stops in zip(*self[:3], self.stops(size), strict=True)
         )
         return product([slice(None)], rows, columns)
+
+
+def _times(index: str, factor: int) -> str:
+    return index if factor == 1 else f"{factor} · {index}"
+
+
+def ranges(indices: str, sizes: Shape) -> str:
+    """For formulas: ``i < 3, j < 3``."""
+    return ", ".join(f"{index} < {size}" for index, size in zip(indices, sizes, strict=True))
 
 
 def batch_last(images: Value) -> Value:
@@ -72,7 +98,12 @@ def unfold(x: Array, window: Window, fill: Any) -> Array:
     return patches
 
 
-@unfold.rule("x", formula="{grad}, added up at the pixels that each patch came from")
+def _over_patches(x_shape: Shape, window: Window) -> str:
+    patch = f"{{grad}}[c, {window.kernel[1]} · i + j, {window.stop(0)}, {window.stop(1)}, n]"
+    return f"at[{ranges('ncrs', x_shape)}](Σ[{window.elements()}]({patch}))"
+
+
+@unfold.rule("x", formula=_over_patches)
 def _(grad: Value, x_shape: Shape, window: Window) -> Value:
     return fold(grad, window, x_shape[2:])
 
@@ -86,6 +117,12 @@ def fold(patches: Array, window: Window, size: Shape) -> Value:
     return batch_first(padded[window.inside(size)])
 
 
-@fold.rule("patches", formula="the patches of {grad}")
+def _from_pixels(patches_shape: Shape, window: Window) -> str:
+    pixel = f"{{grad}}[n, c, {window.pixel(0)}, {window.pixel(1)}]"
+    picked = f"[k = {window.kernel[1]} · i + j] · {pixel}"
+    return f"at[{ranges('ckrsn', patches_shape)}](Σ[{window.elements()}]({picked}))"
+
+
+@fold.rule("patches", formula=_from_pixels)
 def _(grad: Value, window: Window) -> Value:
     return unfold(grad, window, 0)

@@ -3,11 +3,14 @@
 import math
 
 from tinygrad_edu._tensor import Tensor
+from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.messages.errors import in_layer
+from tinygrad_edu.core.observers.provenance import called
 from tinygrad_edu.core.values import dtypes
 from tinygrad_edu.nn.functional.checks import layer
 from tinygrad_edu.nn.functional.regularization import dropout
 from tinygrad_edu.operations.making.creation import full, zeros
+from tinygrad_edu.primitives.layers.attention import attention_scores
 
 
 def causal_mask(queries: int, keys: int, dtype: dtypes.dtype | None) -> Tensor:
@@ -29,10 +32,10 @@ def attention_weights(
 ) -> Tensor:
     """``softmax(query @ keyᵀ · scale + mask)``: how much each query takes of each value."""
     scale = 1 / math.sqrt(query.size(-1)) if scale is None else scale
-    scores = (query * scale) @ key.mT
-    scores = scores if mask is None else scores + mask
-    weights = scores.flatten(0, -2).softmax(1).view(scores.shape)  # NumPy is faster on a matrix
-    return dropout(weights, dropout_p)
+    if mask is not None and not mask.requires_grad:
+        called("mask", mask)
+    scores = called("scores", apply(attention_scores, query, key, mask, float(scale)))
+    return dropout(called("weights", scores.softmax(-1)), dropout_p)
 
 
 @layer
@@ -61,10 +64,10 @@ def scaled_dot_product_attention(
         key, value = (x.repeat_interleave(query.size(-3) // x.size(-3), -3) for x in (key, value))
     mask = causal_mask(query.size(-2), key.size(-2), query.dtype) if is_causal else None
     if attn_mask is None:
-        return attention_weights(query, key, mask, dropout_p, scale) @ value
+        return called("heads", attention_weights(query, key, mask, dropout_p, scale) @ value)
     given = ~attn_mask if attn_mask.dtype is dtypes.bool else attn_mask
     given = additive(given, query.dtype, RuntimeError)
     mask = given if mask is None else mask + given
     sees_any = (mask != -math.inf).any(-1, keepdim=True)
     weights = attention_weights(query, key, mask.masked_fill(~sees_any, 0), dropout_p, scale)
-    return (weights @ value) * sees_any
+    return called("heads", weights @ value) * called("sees_a_key", sees_any)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.apply import apply
-from tinygrad_edu.core.observers.provenance import composite
+from tinygrad_edu.core.observers.provenance import called, stage
 from tinygrad_edu.nn.functional.matrices import linear
 from tinygrad_edu.operations.arranging.joining import cat
 from tinygrad_edu.primitives.layers import recurrent
@@ -29,27 +29,21 @@ class Weights(NamedTuple):
     weight_hr: Tensor | None
 
 
-@composite
 def _rnn_step(mode: str, from_input: Tensor, state: State, weights: Weights) -> State:
-    scores = linear(state[0], weights.weight_hh, from_input)
-    return (scores.relu() if mode == "RNN_RELU" else scores.tanh(),)
+    scores = called("a", linear(state[0], weights.weight_hh, from_input))
+    return (called("h", scores.relu() if mode == "RNN_RELU" else scores.tanh()),)
 
 
-@composite
 def _lstm_step(mode: str, from_input: Tensor, state: State, weights: Weights) -> State:
-    scores = linear(state[0], weights.weight_hh, from_input)
-    c = apply(recurrent.lstm_memory, scores, state[1])
+    scores = called("a", linear(state[0], weights.weight_hh, from_input))
+    c = called("c", apply(recurrent.lstm_memory, scores, state[1]))
     h = apply(recurrent.lstm_output, scores, c)
-    return h if weights.weight_hr is None else linear(h, weights.weight_hr), c
+    return called("h", h if weights.weight_hr is None else linear(h, weights.weight_hr)), c
 
 
-@composite
 def _gru_step(mode: str, from_input: Tensor, state: State, weights: Weights) -> State:
-    (h,), size = state, state[0].size(1)
-    from_state = linear(h, weights.weight_hh, weights.bias_hh)
-    reset, update = (from_input + from_state)[:, : 2 * size].sigmoid().chunk(2, 1)
-    new = (from_input[:, 2 * size :] + reset * from_state[:, 2 * size :]).tanh()
-    return (new + update * (h - new),)
+    from_state = called("s", linear(state[0], weights.weight_hh, weights.bias_hh))
+    return (called("h", apply(recurrent.gru_update, from_input, from_state, state[0])),)
 
 
 _STEPS = {"RNN_TANH": _rnn_step, "RNN_RELU": _rnn_step, "GRU": _gru_step, "LSTM": _lstm_step}
@@ -58,8 +52,8 @@ _STEPS = {"RNN_TANH": _rnn_step, "RNN_RELU": _rnn_step, "GRU": _gru_step, "LSTM"
 def _from_input(mode: str, input: Tensor, weights: Weights) -> Tensor:
     bias = weights.bias_ih
     if mode != "GRU" and bias is not None and weights.bias_hh is not None:
-        bias = bias + weights.bias_hh  # only a GRU's reset gate tells the two apart
-    return linear(input, weights.weight_ih, bias)
+        bias = called("b", bias + weights.bias_hh)  # only a GRU's reset gate tells the two apart
+    return called("u", linear(input, weights.weight_ih, bias))
 
 
 def run_step(mode: str, input: Tensor, state: State, weights: Weights) -> State:
@@ -78,13 +72,17 @@ def run_sequences(
     """The output for each of the `rows`, which are laid out as in a packed sequence, and the state
     after the last step."""
     step, order = _STEPS[mode], -1 if backwards else 1
-    outputs = []
-    for from_input in _from_input(mode, rows, weights).split(batch_sizes)[::order]:
-        going = len(from_input)
-        if going == batch_sizes[0]:
-            new = state = step(mode, from_input, state, weights)
-        else:  # the shorter sequences wait, and keep their state
-            new = step(mode, from_input, tuple(part[:going] for part in state), weights)
-            state = tuple(cat([a, b[going:]]) for a, b in zip(new, state, strict=True))
+    outputs, pieces = [], _from_input(mode, rows, weights).split(batch_sizes)
+    first = len(pieces) + 1 if backwards else 0
+    for name, part in zip("hc", state, strict=False):
+        called(f"{name}@{first}", part)
+    for time, from_input in list(enumerate(pieces, 1))[::order]:
+        with stage(time):
+            going = len(called(f"u@{time}", from_input))
+            if going == batch_sizes[0]:
+                new = state = step(mode, from_input, state, weights)
+            else:  # the shorter sequences wait, and keep their state
+                new = step(mode, from_input, tuple(part[:going] for part in state), weights)
+                state = tuple(cat([a, b[going:]]) for a, b in zip(new, state, strict=True))
         outputs.append(new[0])
-    return cat(outputs[::order]), state
+    return called("H", cat(outputs[::order])), state

@@ -4,6 +4,7 @@ from typing import Any
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.messages.errors import in_layer
+from tinygrad_edu.core.observers.provenance import called
 from tinygrad_edu.core.values import dtypes
 from tinygrad_edu.core.values.devices import Device
 from tinygrad_edu.nn import functional as F
@@ -108,10 +109,13 @@ class MultiheadAttention(Module):
         dropout, shown = self.dropout if self.training else 0.0, None
         if need_weights:
             weights = attention_weights(q, k, mask, dropout)
-            mixed, shown = weights @ v, weights.mean(1) if average_attn_weights else weights
+            mixed = called("heads", weights @ v)
+            shown = called("mean_weights", weights.mean(1)) if average_attn_weights else weights
         else:
             mixed = F.scaled_dot_product_attention(q, k, v, mask, dropout)
-        joined = mixed.permute(2, 0, 1, 3).flatten(2)  # [length, batch, embed_dim]
+        joined = called(
+            "joined", mixed.permute(2, 0, 1, 3).flatten(2)
+        )  # [length, batch, embed_dim]
         output = F.linear(joined, self.out_proj.weight, self.out_proj.bias)
         if not batched:
             return output[:, 0], None if shown is None else shown[0]
@@ -120,9 +124,14 @@ class MultiheadAttention(Module):
     def _project(self, *inputs: Tensor) -> list[Tensor]:
         weights = self.q_proj_weight, self.k_proj_weight, self.v_proj_weight
         if self.in_proj_weight is not None:
-            weights = self.in_proj_weight.chunk(3)
+            weights = tuple(
+                map(called, ("W_Q", "W_K", "W_V"), self.in_proj_weight.chunk(3), strict=True)
+            )
         biases = [None] * 3 if self.in_proj_bias is None else self.in_proj_bias.chunk(3)
-        return [F.linear(*given) for given in zip(inputs, weights, biases, strict=True)]
+        return [
+            called(name, F.linear(x, weight, called(f"b_{name}", bias)))
+            for name, x, weight, bias in zip("QKV", inputs, weights, biases, strict=True)
+        ]
 
     def _heads(self, x: Tensor) -> Tensor:
         """Give each head its share of the features: [batch, heads, length, head_dim]."""

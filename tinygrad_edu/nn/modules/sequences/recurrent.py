@@ -4,6 +4,7 @@ from typing import Any
 
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.messages.errors import in_layer
+from tinygrad_edu.core.observers.provenance import called, stage
 from tinygrad_edu.core.values import dtypes
 from tinygrad_edu.core.values.devices import Device
 from tinygrad_edu.nn import functional as F
@@ -112,17 +113,19 @@ class RNNBase(Recurrent):
 
     def _run(self, rows: Tensor, batch_sizes: list[int], start: State) -> tuple[Tensor, State]:
         ends: list[State] = []
+        is_a_stack = self.num_layers > 1 or self.bidirectional
         for layer in range(self.num_layers):
             rows = F.dropout(rows, self.dropout, self.training) if layer else rows
             outputs = []
             for backwards, suffix in enumerate(self._suffixes(layer)):
-                state, weights = tuple(part[len(ends)] for part in start), self._weights(suffix)
-                output, end = run_sequences(
-                    self.mode, rows, batch_sizes, state, weights, bool(backwards)
-                )
+                with stage(None, layer + 1 if is_a_stack else None, bool(backwards)):
+                    state, weights = tuple(part[len(ends)] for part in start), self._weights(suffix)
+                    output, end = run_sequences(
+                        self.mode, rows, batch_sizes, state, weights, bool(backwards)
+                    )
                 outputs.append(output)
                 ends.append(end)
-            rows = cat(outputs, 1) if self.bidirectional else outputs[0]
+            rows = called("both", cat(outputs, 1)) if self.bidirectional else outputs[0]
         return rows, tuple(cat([end[i][None] for end in ends]) for i in range(len(start)))
 
     def extra_repr(self) -> str:
