@@ -1,9 +1,9 @@
-"""Sliding windows, convolution, pooling, the norms and the LSTM cell."""
+"""Sliding windows, convolution, pooling, the norms, recurrent cells and attention."""
 
 import math
 
 from tests.primitives.cases import case
-from tinygrad_edu.primitives.layers import convolution, normalization, recurrent, windows
+from tinygrad_edu.primitives.layers import attention, convolution, normalization, recurrent, windows
 from tinygrad_edu.primitives.layers.windows import Window
 
 
@@ -115,4 +115,46 @@ case(
     recurrent.lstm_output,
     scores_and_memory,
     lambda torch, scores, c: scores.chunk(4, 1)[3].sigmoid() * c.tanh(),
+)
+
+
+def batch_and_moments(d):
+    x, weight, bias, eps = batch(d)
+    return [x, weight, bias, d.floats(x.shape[1:2]), d.positive(x.shape[1:2]), eps]
+
+
+case(
+    normalization.fixed_norm,
+    batch_and_moments,
+    lambda torch, x, w, b, mean, var, eps: torch.nn.functional.batch_norm(
+        x, mean, var, w, b, eps=eps
+    ),
+)
+
+
+def scores_and_state(d):
+    batch, hidden = d.number(1, 2), d.number(1, 2)
+    return [d.floats((batch, width * hidden)) for width in (3, 3, 1)]
+
+
+def gru_cell(torch, from_input, from_state, h):
+    """Row by row, with the scores given as the cell's biases."""
+    ignores = h.new_zeros(from_input.shape[1], h.shape[1])
+    rows = zip(from_input, from_state, h[:, None], strict=True)
+    return torch.cat([torch.gru_cell(old, old, ignores, ignores, a, b) for a, b, old in rows])
+
+
+case(recurrent.gru_update, scores_and_state, gru_cell)
+
+
+def queries_and_keys(d):
+    heads, (queries, keys, size) = d.one_of((), (1, 2)), (d.number(1, 3) for _ in range(3))
+    q, k = d.floats((*heads, queries, size)), d.floats((*heads, keys, size))
+    return [q, k, maybe(d, (queries, keys)), d.one_of(size**-0.5, 0.3)]
+
+
+case(
+    attention.attention_scores,
+    queries_and_keys,
+    lambda torch, q, k, mask, scale: q @ k.mT * scale + (0 if mask is None else mask),
 )

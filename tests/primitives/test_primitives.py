@@ -14,8 +14,9 @@ from tests.primitives.cases import CASES, Drawer
 from tinygrad_edu import primitives
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.primitive import PRIMITIVES
+from tinygrad_edu.explain.formulas.evaluation import evaluate
 
-for module in pkgutil.iter_modules(primitives.__path__, "tinygrad_edu.primitives."):
+for module in pkgutil.walk_packages(primitives.__path__, "tinygrad_edu.primitives."):
     importlib.import_module(module.name)
 for path in sorted(Path(__file__).parent.glob("cases_*.py")):
     importlib.import_module(f"tests.primitives.{path.stem}")
@@ -95,3 +96,38 @@ def test_a_fused_primitive_opens_into_others_with_the_same_gradients(primitive, 
     gradients = [tg.autograd.grad(y, leaves(arguments), upstream) for y in (opened, whole)]
     for from_parts, from_rule in zip(*gradients, strict=True):
         np.testing.assert_allclose(from_parts, from_rule, atol=1e-9)
+
+
+def step_of(primitive, data):
+    out = apply(primitive, *as_tensors(tg, primitive, draw_arguments(primitive, data)))
+    upstream = np.array(np.random.default_rng(0).normal(size=tuple(out.shape)))
+    return tg.Backprop(out, gradient=tg.tensor(upstream)).steps[0], out
+
+
+@every_differentiable
+@settings(max_examples=10)
+@given(data=st.data())
+def test_a_formula_worked_out_on_its_numbers_gives_what_the_code_gives(primitive, data):
+    step, out = step_of(primitive, data)
+    expected = [(edge.rule, edge.given) for edge in step.edges]
+    if primitive.notation or primitive.definition:
+        expected.append((step.equations.in_full(), out.detach().numpy()))
+    for formula, result in expected:
+        value = np.asarray(evaluate(formula, {}))
+        value = value.reshape(result.shape) if value.size == result.size else value
+        np.testing.assert_allclose(np.broadcast_to(value, result.shape), result, 1e-7, 1e-9)
+    assert "{" not in str(step)
+    assert step.latex
+
+
+@every_differentiable
+@settings(max_examples=6)
+@given(data=st.data())
+def test_the_terms_of_an_element_add_up_to_it(primitive, data):
+    step, _ = step_of(primitive, data)
+    for edge in step.edges:
+        for index in list(np.ndindex(edge.contribution.shape))[::-1][:8]:
+            terms = edge.terms(index)
+            total = sum(term.upstream * term.local for term in terms)
+            assert total == pytest.approx(edge.contribution[index].item(), rel=1e-7, abs=1e-9)
+            assert all(term.upstream == step.upstream[term.index].item() for term in terms)

@@ -78,8 +78,10 @@ def best_picture(graph: Graph, plan: Plan, look: Look) -> Picture:
                 return attempt(outline, look, 1)
             columns = 1 - min(Columns(Diagram(graph, *outline)).of.values())
             rows = min(math.ceil(columns / _MOST_COLUMNS), _MOST_ROWS)
-            # The flow view is there to compare the layers, so it hides them only if it must.
-            is_folded = is_folded or (look.findings is not None and rows <= 3)
+            # The flow view compares layers, and a recurrent layer is drawn unrolled. So those
+            # hide rounds only if they must.
+            is_unrolled = any(frame.states for box in outline[0] for frame in box.frames)
+            is_folded = is_folded or ((look.findings is not None or is_unrolled) and rows <= 3)
             if rows > 1 and not is_folded:
                 continue  # folding comes before breaking into rows
             picture = attempt(outline, look, rows)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from tinygrad_edu.explain.draw.boxes import Box, Frame, shared_frames
 from tinygrad_edu.explain.graph.snapshot import Graph, Vertex
@@ -100,7 +101,9 @@ class Diagram:
                     if _repeats(source) >= _repeats(target):
                         continue  # it stays within the repeat
                 elif carried:  # what the first round starts from
-                    frames = carried.frames if vertex.kind == "constant" else ()
+                    modules = takewhile(lambda frame: frame.kind != "repeat", carried.frames)
+                    frames = tuple(modules) if vertex.is_internal else ()
+                    frames = carried.frames if vertex.kind == "constant" else frames
                     source = self._homes.get(vertex) or self._add_leaf(vertex, frames)
                 else:
                     continue  # each round has a leaf of its own here, and one is shown

@@ -100,9 +100,8 @@ def _number_rows(vertex: Vertex, look: Look) -> list[str]:
         words = "changed since" if vertex.changed else "too large to keep"
         rows = [f"<td>{font(words, FAINT, SMALL_FONT)}</td>"]
     else:
-        rows = [
-            f"<td>{_numbers(_blank(values) if vertex in look.blank else values, lengths, VALUE)}</td>"
-        ]
+        shown = _blank(values) if vertex in look.blank else values
+        rows = [f"<td>{_numbers(shown, lengths, VALUE)}</td>"]
     if not (look.gradients and vertex.needs_grad):
         return rows
 

@@ -81,7 +81,7 @@ _MEANINGS: dict[str, Callable[..., Any]] = {
     "cat()": lambda *parts: np.concatenate(parts[:-1], parts[-1]),
     "diag()": lambda x: x[..., None] * np.eye(x.shape[-1]),
     "tril()": np.tril,
-    "reciprocal_or_0()": lambda x: np.where(x == 0, 0, 1 / x),
+    "reciprocal_or_0()": lambda x: 1 / np.where(x == 0, np.inf, x),
     "repeat()": _repeat,
     "add_at()": _add_at,
     "put()": _put,

@@ -53,8 +53,8 @@ def planes_of(
     if not fits_grid(array.shape, *grid):
         return None
     leading = array.shape[:-2]
-    if math.prod(leading) == 1:
-        return [("", as_table(array))]
+    if math.prod(leading) == 1 or (array.ndim == 3 and array.shape[1] == 1 and not axes):
+        return [("", as_table(array))]  # also a sequence with a batch of one: a row for each step
     return [(caption_of(index, leading, axes), array[index]) for index in np.ndindex(leading)]
 
 

@@ -36,7 +36,7 @@ def typeset(formula: Formula) -> Row:
     if not isinstance(formula, Apply):
         return [formula]  # type: ignore[list-item]
     name, operands = formula.operator, formula.operands
-    if name in _IN_WORDS:
+    if _is_in_words(formula):
         parts = re.split(r"\{(\d)\}", _IN_WORDS[name])
         return typeset(words(*(operands[int(p)] if i % 2 else p for i, p in enumerate(parts))))
     if name in ("words", "compare"):
@@ -54,6 +54,11 @@ def typeset(formula: Formula) -> Row:
         sign: Row = ["Σ" if name == "sum over" else "max"]
         return [Group("limits", (sign, _listed(operands[1:]))), *_within(operands[0], _PRODUCT)]
     return _other(name, operands)
+
+
+def _is_in_words(formula: Apply) -> bool:
+    """``reshape(x)``, with its options left out, stays a call."""
+    return _IN_WORDS.get(formula.operator, "").count("{") == len(formula.operands) > 0
 
 
 def _other(name: str, operands: tuple[Formula, ...]) -> Row:
@@ -100,7 +105,7 @@ def _level(formula: Formula) -> int:
     if not isinstance(formula, Apply):
         return _SIGN if _is_gradient(formula) or _starts_with_minus(formula) else _ATOM
     name = formula.operator
-    if name in (*_IN_WORDS, "words", "compare", "at each"):
+    if _is_in_words(formula) or name in ("words", "compare", "at each"):
         return _WORDS
     if name in ("sum over", "max over"):
         return _SUM

@@ -235,7 +235,9 @@ def _make_up_names(graph: Graph, taken: set[str]) -> None:
             elif operand.kind != "operation":
                 operand.is_internal = operand.is_internal or _is_internal(operand, vertex)
                 if not operand.name:
-                    wanted.setdefault(operand, _role_of(operand, vertex, position))
+                    role = _role_of(operand, vertex, position)
+                    # With x taken, x₁ would read as the first step of a sequence.
+                    wanted.setdefault(operand, "input" if role == "x" and role in taken else role)
     # Values inside a composed function come last, so that those in a drawing count 1, 2, 3.
     steps = graph.steps
     last_of_call = {id(call): v for v in steps for call in _calls_around(v)}

@@ -110,13 +110,17 @@ _REMEMBERED = "μ = {mean}@; σ² = {var}@; x̂ = (X − μ) / √(σ² + {eps})
 )
 def fixed_norm(x: Value, weight: Value, bias: Value, mean: Value, var: Value, eps: float) -> Value:
     """Batch norm outside training: the mean and the variance are given."""
-    out = (x - per_channel(mean, x)) * _gain(weight, per_channel(sqrt(var + eps), x))
+    out = (x - per_channel(mean, x)) * _fixed_gain(weight, var, eps, x)
     return out if bias is None else out + per_channel(bias, x)
+
+
+def _fixed_gain(weight: Value, var: Value, eps: float, x: Value) -> Value:
+    return per_channel((1 if weight is None else weight) / sqrt(var + eps), x)
 
 
 @fixed_norm.rule("x", formula=_of_channels("g / √(σ² + {eps})", _REMEMBERED))
 def _(grad: Value, weight: Value, var: Value, eps: float) -> Value:
-    return grad * _gain(weight, per_channel(sqrt(var + eps), grad))
+    return grad * _fixed_gain(weight, var, eps, grad)
 
 
 @fixed_norm.rule("weight", formula=_of_channels("Σ({grad} · x̂, dim={axes})", _REMEMBERED))
