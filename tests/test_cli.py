@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import subprocess
@@ -44,7 +45,34 @@ def test_explain_writes_the_first_backward_and_changes_no_result(tmp_path):
     assert plain.stdout.startswith("tinygrad_edu._tensor ['--steps', '3']")
     assert (explained.returncode, explained.stdout) == (0, plain.stdout)
     page = (tmp_path / "out.html").read_text(encoding="utf-8")
-    assert "loss = error.pow(2).mean()" in page and "SGD would update weight" in page
+    assert "loss = error.pow(2).mean()" in page and "SGD updates weight" in page
+
+
+TWO_OPTIMIZERS = """
+import torch
+a, b = torch.tensor([1.0], requires_grad=True), torch.tensor([1.0], requires_grad=True)
+first, second = torch.optim.SGD([a], lr=0.1), torch.optim.Adam([b], lr=0.5)
+for factor in (1.0, -5.0):
+    (factor * (a + b)).sum().backward()
+torch.nn.utils.clip_grad_value_([a], 3.0)
+first.param_groups[0]["lr"] = 0.25
+first.step(), second.step()
+print(a.item(), round(b.item(), 4))
+"""
+
+
+def test_explain_shows_the_update_that_the_script_really_makes(tmp_path):
+    (tmp_path / "script.py").write_text(TWO_OPTIMIZERS)
+    done = command(tmp_path, "run", "--explain", "out.html", "script.py")
+    assert done.stdout.split()[:2] == ["1.75", "1.5"], done.stderr
+    page = (tmp_path / "out.html").read_text(encoding="utf-8")
+    data = json.loads(re.search(r'type="application/json"[^>]*>(.*?)</script>', page, re.S)[1])
+    updates = {s["title"]: s["cards"][0]["rows"] for s in data["scenes"] if s["phase"] == "update"}
+    new_values = {
+        title: data["arrays"][rows[-1]["terms"][-1]["array"]]["planes"][0][1]
+        for title, rows in updates.items()
+    }
+    assert new_values == {"SGD updates a": [["1.75"]], "Adam updates b": [["1.5"]]}
 
 
 def test_explain_says_when_there_was_nothing_to_explain(tmp_path):

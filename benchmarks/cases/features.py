@@ -111,6 +111,27 @@ def explaining(what):
     }[what]
 
 
+def drawing_a_transformer_block():
+    import tinygrad_edu as tg
+
+    block, x = tg.nn.TransformerEncoderLayer(32, 4, 64, batch_first=True), tg.randn(2, 8, 32)
+    loss = block(x).pow(2).mean()
+    loss.backward()
+    return lambda: len(tg.draw(loss).svg)
+
+
+def opening_a_number():
+    """The first kernel of a LeNet, whose elements have the most terms."""
+    import tinygrad_edu as tg
+    from tinygrad_edu import nn
+
+    features = nn.Conv2d(1, 6, 5), nn.ReLU(), nn.MaxPool2d(2), nn.Conv2d(6, 16, 5), nn.ReLU()
+    model = nn.Sequential(*features, nn.MaxPool2d(2), nn.Flatten(), nn.Linear(256, 10))
+    loss = nn.functional.cross_entropy(model(tg.randn(8, 1, 28, 28)), tg.arange(8))
+    edge = tg.Backprop(loss).finish().edges[0]
+    return lambda: len(edge.terms((0, 0, 2, 2)))
+
+
 def cases(seed):
     choose = random.Random(seed).randint
     for rows, width in [
@@ -128,3 +149,5 @@ def cases(seed):
         yield on_both(f"save and load, width {width}*", save_and_load, width, **options)
     for what in ("draw", "step through", "write the page of"):
         yield Case(f"{what} 50 nodes", lambda what=what: explaining(what), rounds=3, checked=1)
+    yield Case("draw a Transformer block", drawing_a_transformer_block, rounds=3, checked=1)
+    yield Case("open one number of a LeNet", opening_a_number, rounds=3, checked=1)

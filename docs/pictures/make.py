@@ -62,6 +62,39 @@ def flow():
     tg.draw(loss, flow=True).save(FOLDER / "flow.png")
 
 
+def convolution():
+    model = nn.Sequential(nn.Conv2d(1, 2, 2, bias=False), nn.BatchNorm2d(2), nn.MaxPool2d(2))
+    x = tg.randn(1, 1, 3, 3)
+    loss = model(x).sum()
+    loss.backward()
+    tg.draw(loss).save(FOLDER / "convolution.png")
+
+
+def recurrent():
+    lstm, x = nn.LSTM(2, 1, bias=False), tg.randn(2, 2)
+    loss = lstm(x)[1][0].sum()
+    loss.backward()
+    tg.draw(loss).save(FOLDER / "recurrent.png")
+
+
+def attention():
+    layer, x = nn.MultiheadAttention(4, 2, bias=False, batch_first=True), 2 * tg.randn(1, 3, 4)
+    tg.draw(layer, x, x, x, labels=["the", "cat", "sat"]).save(FOLDER / "attention.png")
+
+
+def neurons():
+    model = nn.Sequential(nn.Linear(2, 3), nn.Tanh(), nn.Linear(3, 1))
+    x, y = tg.tensor([[1.0, -2.0]]), tg.ones(1, 1)
+    loss = F.mse_loss(model(x), y)
+    tg.draw(loss, view="neurons").save(FOLDER / "neurons.png")
+
+
+def layers():
+    features = nn.Conv2d(1, 6, 5), nn.ReLU(), nn.MaxPool2d(2), nn.Conv2d(6, 16, 5), nn.ReLU()
+    model = nn.Sequential(*features, nn.MaxPool2d(2), nn.Flatten(), nn.Linear(256, 10))
+    tg.draw(model, tg.rand(1, 1, 28, 28), view="layers").save(FOLDER / "layers.png")
+
+
 def shrink(path):
     picture = Image.open(path).convert("RGB")
     picture.thumbnail(LARGEST, Image.Resampling.LANCZOS)
@@ -70,7 +103,7 @@ def shrink(path):
 
 if __name__ == "__main__":
     page(neuron())
-    for picture in (mlp, loop, flow):
+    for picture in (mlp, loop, flow, convolution, recurrent, attention, neurons, layers):
         tg.manual_seed(0)
         picture()
     for path in FOLDER.glob("*.png"):

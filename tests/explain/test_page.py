@@ -158,9 +158,8 @@ def test_practice_by_keyboard_alone(show, answer, verdict):
     page.keyboard.press("Backspace")
     page.keyboard.type(f"{answer}\n")
     assert verdict in page.inner_text(".verdict")
-    assert "∂loss/∂loss) / 3" in page.inner_text(".card") and gradients_shown(page)["z"] == [
-        "0.3333"
-    ]
+    assert page.locator(".card mfrac").first.text_content() == "∂loss∂loss3"
+    assert gradients_shown(page)["z"] == ["0.3333"]
 
 
 def test_a_large_network_makes_a_small_page_that_fits_a_phone(show):

@@ -1,6 +1,9 @@
+import ast
 import contextlib
 import io
+import re
 import weakref
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,7 +11,6 @@ import pytest
 import tinygrad_edu as tg
 from tests.explain.helpers import boxes, words
 from tinygrad_edu import nn, optim
-from tinygrad_edu.core.primitive import PRIMITIVES
 from tinygrad_edu.explain.draw import layout
 from tinygrad_edu.explain.step import whiteboard
 from tinygrad_edu.nn import functional as F
@@ -75,7 +77,7 @@ def test_a_path_that_starts_with_a_digit_is_bracketed_in_formulas():
 
 
 @pytest.mark.parametrize(
-    "shape, shapes", [((2,), "[4] ⊗ [2] = [4×2]"), ((5, 3, 2), "[5×4×3] @ [5×3×2] → [4×2]")]
+    "shape, shapes", [((2,), "[4] ⊗ [2] = [4×2]"), ((5, 3, 2), "[4×15] @ [15×2] = [4×2]")]
 )
 def test_the_rule_of_a_layers_weight_fits_the_shape_of_its_input(shape, shapes):
     assert shapes in str(tg.Backprop(nn.Linear(2, 4)(tg.ones(shape)).sum()).finish())
@@ -235,8 +237,12 @@ def test_the_rows_of_a_matrix_stay_under_each_other(encoding):
 
 
 def test_every_formula_has_a_plain_spelling():
-    texts = [rule.formula for primitive in PRIMITIVES for rule in primitive.rules.values()]
-    texts += [primitive.notation or "" for primitive in PRIMITIVES]
+    package = Path(tg.__file__).parent
+    files = [*package.glob("primitives/**/*.py"), *package.glob("optim/*.py")]
+    trees = [ast.parse(file.read_text(encoding="utf-8")) for file in files]
+    nodes = [node for tree in trees for node in ast.walk(tree)]
+    texts = [node.value for node in nodes if isinstance(node, ast.Constant)]
+    texts = [text for text in texts if re.search(r"\{\w+\}|where .+ = ", str(text))]
     plain = on_console("ascii", lambda: list(map(whiteboard.for_console, texts)))
     assert len(plain) > 100 and [text for text in plain if "\\" in text] == []
 

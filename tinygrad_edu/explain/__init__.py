@@ -1,7 +1,7 @@
 """Pictures of a graph, and a backward pass that can be stepped through.
 
-`graph` takes a snapshot of the engine's nodes, `naming` names its values after the user's
-`variables`, and everything else works from that. A drawing goes `boxes` → `folding` → `diagram` →
-`dot` → `layout`, as often as `fitting` needs to fit a slide. A walk goes `stepper` → `steps` →
-`working` → `whiteboard` or `page`.
+`graph` takes a snapshot of the engine's nodes and names its values, and everything else works from
+that. `formulas` turns what each primitive declares into trees. `draw` sorts the graph into boxes
+and lays them out. `step` records a backward pass and works each step through, for a console, a
+handout or the `page`. None of them knows a primitive by its name.
 """

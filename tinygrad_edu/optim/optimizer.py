@@ -257,7 +257,7 @@ def downhill_formula(change: str, settings: Settings, where: str = "") -> str:
     elif settings["weight_decay"]:
         g += " + {weight_decay} · {w}"
     formula = f"{w} − {change}, where t = {{step}} + 1{'; ' if where else ''}{where}"
-    return re.sub(r"\bg\b", g, formula) if g == "{grad}" else f"{formula}; g = {g}"
+    return re.sub(r"\bg(?=\b|²)", g, formula) if g == "{grad}" else f"{formula}; g = {g}"
 
 
 def count_step(state: State) -> Value:

@@ -17,6 +17,7 @@ class Frame:
     label: str
     rounds: list[list[Box]] = field(default_factory=list)  # of a repeat: the boxes of each
     states: list[Vertex] = field(default_factory=list)  # of a recurrent layer: one for each step
+    is_by_step: bool = False  # each of those steps is one box
 
 
 @dataclass(eq=False, slots=True)
@@ -45,6 +46,8 @@ class Box:
     def operation(self) -> str:
         if self.closed is None:
             return self.vertex.node.primitive.name  # type: ignore[union-attr]
+        if _is_a_step(self.closed):
+            return "cell"
         return self.closed.name if isinstance(self.closed, Call) else type(self.closed).__name__
 
     def equation(self) -> str:
@@ -55,6 +58,10 @@ class Box:
         return f"{results} = {as_text(call(self.operation, [*map(symbol_of, self.inputs)]))}"
 
 
+def _is_a_step(owner: Any) -> bool:
+    return isinstance(owner, Call) and owner.time is not None
+
+
 def shared_frames(first: Box, second: Box) -> int:
     return sum(a is b for a, b in zip(first.frames, second.frames, strict=False))
 
@@ -63,9 +70,10 @@ class Boxer:
     """Modules are open down to `depth`. A composed function is open if it names its values."""
 
     def __init__(
-        self, paths: dict[Any, str], depth: int | None, expand: bool, by_layer: bool
+        self, paths: dict[Any, str], depth: int | None, expand: bool, by_layer: bool, by_step: bool
     ) -> None:
         self.paths, self.depth, self.expand, self.by_layer = paths, depth, expand, by_layer
+        self.by_step = by_step  # one box for each time step, with the weights left out
         self._known: dict[Scope | None, tuple[tuple[Frame, ...], Scope | None]] = {None: ((), None)}
         self._telling: set[Scope] = set()
 
@@ -85,6 +93,8 @@ class Boxer:
             if closed is not None:
                 path = "" if isinstance(closed.owner, Call) else self.paths.get(closed.owner, "")
                 boxes.setdefault(closed, Box([], frames, closed.owner, path)).members.append(vertex)
+                if self.by_step and _is_a_step(closed.owner):
+                    _note_state(vertex, frames)
             elif not vertex.is_plumbing:
                 boxes[vertex] = Box([vertex], frames)
                 _note_state(vertex, frames)
@@ -95,8 +105,13 @@ class Boxer:
                 vertex = vertex.moved
             return vertex
 
-        for box in boxes.values():
+        of_weights: set[Vertex] = set()  # computed from a recurrent layer's weights alone
+        for key, box in list(boxes.items()):
             used = list(box.vertex.operands.values()) if box.closed is None else _inputs_of(box)
+            if self.by_step and any(frame.states for frame in box.frames):
+                used = [v for v in used if not (v.origin.owned or v.origin in of_weights)]
+                if not used:
+                    of_weights.update(boxes.pop(key).members)
             if self.by_layer:
                 used = [v for v in used if v.kind != "constant" and not v.is_internal]
             box.inputs = [behind(vertex) for vertex in used]
@@ -125,8 +140,11 @@ class Boxer:
         """None closes the scope."""
         owner = scope.owner
         if isinstance(owner, Call):
+            if self.by_step and _is_a_step(owner):
+                return None
             if owner.layer is not None:
-                return (Frame("function", f"layer {owner.layer}{' reversed' * owner.is_reversed}"),)
+                label = f"layer {owner.layer}{' reversed' * owner.is_reversed}"
+                return (Frame("function", label, is_by_step=self.by_step),)
             if self.expand and owner.given:
                 return (Frame("function", owner.name),)
             return () if self.expand or (scope in self._telling and not self.by_layer) else None
@@ -143,7 +161,7 @@ class Boxer:
 def _note_state(vertex: Vertex, frames: tuple[Frame, ...]) -> None:
     """The last value that a time step names is the state that it hands on."""
     scope = vertex.node and vertex.node.scope
-    if vertex.symbol and frames and scope and getattr(scope.owner, "time", None) is not None:
+    if vertex.symbol and frames and scope and _is_a_step(scope.owner):
         states = frames[-1].states
         is_same_step = bool(states) and states[-1].node.scope is scope  # type: ignore[union-attr]
         states[len(states) - is_same_step :] = [vertex]
@@ -153,7 +171,8 @@ def _inputs_of(box: Box) -> list[Vertex]:
     """What comes into a closed box. Its own constants, and a module's parameters, stay inside."""
     members = set(box.members)
     outside = dict.fromkeys(v for m in box.members for v in m.operands.values() if v not in members)
-    if isinstance(box.closed, Call):
+    if isinstance(box.closed, Call) and not _is_a_step(box.closed):
         given = box.closed.given
         return [v for v in outside if v.needs_grad or v.node or v.is_named or v.version in given]
-    return [v for v in outside if not (v.owned or v.is_internal)]
+    is_a_step = _is_a_step(box.closed)  # the state that it starts from is no secret of its own
+    return [v for v in outside if not (v.owned or (v.is_internal and not is_a_step))]

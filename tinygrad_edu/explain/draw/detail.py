@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import graphviz
@@ -22,9 +23,10 @@ SLIDE = (2400, 1350)
 
 MOST_BOXES = 500
 _MOST_ON_A_SLIDE = 100
+_MOST_WITH_OPEN_STEPS = 24  # beyond that, a recurrent layer gets one box for each time step
 _MOST_COLUMNS = 16  # of the narrowest boxes, across a slide
 _MOST_ROWS = 5
-_GOOD_SCALE, _SMALLEST_SCALE = 0.8, 0.5
+_GOOD_SCALE, _FAIR_SCALE, _SMALLEST_SCALE = 0.8, 0.6, 0.5
 
 type Outline = tuple[list[Box], dict[Box, Box]]
 """The boxes to show and, for each that folding hid, the one that stands for it."""
@@ -88,14 +90,11 @@ def best_picture(graph: Graph, plan: Plan, look: Look) -> Picture:
             while is_folded and picture.scale < 1 and _is_too_wide(picture) and rows < _MOST_ROWS:
                 rows += 1
                 picture = attempt(outline, look, rows)
-            if (
-                is_folded
-                and picture.scale < _GOOD_SCALE
-                and look.findings is None
-                and not plan.by_layer
-            ):
+            enough = _FAIR_SCALE if is_unrolled else _GOOD_SCALE
+            shows_numbers = look.findings is None and not plan.by_layer
+            if is_folded and picture.scale < enough and shows_numbers:
                 attempt(outline, replace(look, grid=(2, 2)), rows)
-            if max(picture.scale for picture in tried) >= _GOOD_SCALE:
+            if max(picture.scale for picture in tried) >= enough:
                 break
     except TimeoutError:
         is_out_of_time = True
@@ -116,19 +115,26 @@ def _is_too_wide(picture: Picture) -> bool:
 def _outlines(graph: Graph, plan: Plan) -> Iterator[tuple[Outline, bool]]:
     """The boxes to try, most detailed first, and whether they are folded as far as allowed."""
     most = _MOST_ON_A_SLIDE if plan.fit else MOST_BOXES
-    depth = plan.depth
+    depth, by_step = plan.depth, False
     while True:
-        boxes = Boxer(plan.paths, depth, plan.expand, plan.by_layer).boxes(graph)
+        boxer = partial(Boxer, plan.paths, depth, plan.expand, plan.by_layer, by_step)
+        boxes = boxer().boxes(graph)
         deepest = max((sum(f.kind == "module" for f in b.frames) for b in boxes), default=0)
+        has_steps = any(frame.states for box in boxes for frame in box.frames)
+        can_close_steps = has_steps and not by_step and not plan.expand
+        room = _MOST_WITH_OPEN_STEPS if can_close_steps and plan.fit else most
         stand_ins: dict[Box, Box] = {}
         folded = boxes if plan.fold is False else fold(boxes, stand_ins, most)
-        if stand_ins and plan.fold is None and len(boxes) <= most:
-            yield (Boxer(plan.paths, depth, plan.expand, plan.by_layer).boxes(graph), {}), False
-        if len(folded) <= most:
+        if stand_ins and plan.fold is None and len(boxes) <= room:
+            yield (boxer().boxes(graph), {}), False
+        if len(folded) <= room:
             yield (folded, stand_ins), True
-        if plan.depth is not None or deepest == 0:
+        if can_close_steps:
+            by_step = True
+        elif plan.depth is not None or deepest == 0:
             return
-        depth = deepest - 1
+        else:
+            depth, by_step = deepest - 1, False
 
 
 def _too_large(graph: Graph, plan: Plan, was_laid_out: bool, is_out_of_time: bool) -> ValueError:

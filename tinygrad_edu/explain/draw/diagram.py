@@ -124,6 +124,8 @@ class Diagram:
             row = furthest // length
             is_short = repeat is not None and len(repeat.rounds[0]) <= length
             self.rows[box] = first_of_repeat.setdefault(repeat, row) if is_short else row  # type: ignore[arg-type]
+        last_of_layer = {_layer_of(box): self.rows[box] for box in self.operations}
+        self.rows.update((b, last_of_layer[_layer_of(b)]) for b in self.operations if _layer_of(b))
         self.rows.update((leaf, 0) for leaf in self.leaves if not self.operations)
         for arrow in self.arrows:
             if arrow.source.is_carried:
@@ -143,6 +145,12 @@ class Diagram:
                     self.leaves.append(echo)
                 arrow.source = echoes[source, target]
             has_arrow.add(source)
+
+
+def _layer_of(box: Box) -> Frame | None:
+    """One layer of a recurrent stack, which stays in one row if each time step is one box."""
+    layers = [frame for frame in box.frames if frame.is_by_step]
+    return layers[0] if layers else None
 
 
 def _repeats(box: Box) -> set[Frame]:

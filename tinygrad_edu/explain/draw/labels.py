@@ -120,7 +120,7 @@ def _definition_rows(vertex: Vertex, look: Look) -> list[str]:
     """What the symbols in its equation stand for, such as a gate, with the values of small ones."""
 
     def value_of(symbol: Symbol) -> str:
-        if symbol.value is None or not 0 < symbol.value.size <= look.grid[1] - 2:
+        if symbol.value is None or not 0 < symbol.value.size <= 4:
             return ""
         text = " ".join(number(x, 3) for x in symbol.value.flat)
         width = int(len(text) * (SMALL_FONT - 1) * CHARACTER_WIDTH) + 12
@@ -160,7 +160,7 @@ def heading_lines(box: Box) -> list[str]:
         return [box.vertex.name]
     # Join each operator to what follows it, so that a line never ends with one.
     text = box.equation()
-    for operator in "+−·@/":
+    for operator in "+−·@/⋆":
         text = text.replace(f" {operator} ", f" {operator}\0")
     if len(text.partition(" = ")[2]) < 1.5 * _LINE_LENGTH:
         text = text.replace(", ", ",\0")

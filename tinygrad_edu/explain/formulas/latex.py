@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from tinygrad_edu.explain.formulas.numbers import number, planes_of, shape_text
+from tinygrad_edu.explain.formulas.numbers import bracketed, number, planes_of, shape_text
 from tinygrad_edu.explain.formulas.tree import Constant, Formula, Numbers, Symbol
 from tinygrad_edu.explain.formulas.typesetting import Group, Piece, Row, typeset
 
@@ -68,6 +68,7 @@ def _piece(piece: Piece) -> str:
         return _array(piece)
     if isinstance(piece, Symbol):
         name = _name(piece.name)
+        name = name if bracketed(piece.name) == piece.name else f"({name})"
         return (
             name if piece.of is None else rf"\frac{{\partial {_name(piece.of)}}}{{\partial {name}}}"
         )
@@ -92,6 +93,8 @@ def _group(group: Group) -> str:
 
 
 def _name(name: str) -> str:
+    if element := re.fullmatch(r"(.+)(\[[\d, ]+\])", name, re.S):
+        return _name(element[1]) + as_words(element[2])
     stem, lowered, raised = re.fullmatch(f"(.*?)([{_LOWERED}]*)([{_RAISED}]*)", name, re.S).groups()  # type: ignore[union-attr]
     if len(stem) == 2 and stem[1] == "\u0302":
         written = rf"\hat{{{_name(stem[0])}}}"

@@ -106,7 +106,7 @@ def declared_names(graph: Graph, scopes: Scopes) -> dict[Vertex, str]:
     for vertex, name in names.items():
         seen[name] += 1
         if demand[name] > 1:  # one cell in a loop counts time, and several layers count layers
-            counts_time = len(owners[name]) == 1 and not vertex.marks
+            counts_time = len(owners[name]) == 1 and not vertex.marks and name.islower()
             vertex.marks = (subscripted if counts_time else superscripted)(vertex.marks, seen[name])
     return {vertex: vertex.symbol + vertex.marks for vertex in names}
 

@@ -234,6 +234,8 @@ def _make_up_names(graph: Graph, taken: set[str]) -> None:
                 operand.name, operand.is_internal = number(operand.value), True
             elif operand.kind != "operation":
                 operand.is_internal = operand.is_internal or _is_internal(operand, vertex)
+                if not operand.name and _is_a_fixed_number(operand):
+                    operand.kind, operand.name = "constant", number(operand.value)
                 if not operand.name:
                     role = _role_of(operand, vertex, position)
                     # With x taken, x₁ would read as the first step of a sequence.
@@ -247,6 +249,11 @@ def _make_up_names(graph: Graph, taken: set[str]) -> None:
         if not vertex.name:
             wanted.setdefault(vertex, stem)
     _give(wanted, taken, is_named=False, numbered=stem)
+
+
+def _is_a_fixed_number(leaf: Vertex) -> bool:
+    is_cut = leaf.version is not None and leaf.version.cut_by
+    return leaf.is_internal and leaf.shape == () and leaf.value is not None and not is_cut
 
 
 def _calls_around(vertex: Vertex) -> list[Call]:

@@ -41,7 +41,7 @@ def derivation(walk: Backprop, updates: list[Update]) -> str:
     def section(title: Formula, rows: list[Row]) -> Iterator[str]:
         yield rf"\medskip\hrule\nopagebreak\fitted{{{as_latex(title)}}}\nopagebreak"
         yield from (
-            rf"\fitted{{\makebox[8em][l]{{${as_words(label)}$}} {as_latex(formula)}}}"
+            rf"\fitted{{\makebox[10em][l]{{${as_words(label)}$}} {as_latex(formula)}}}"
             for label, formula in rows
         )
 

@@ -22,7 +22,7 @@ _PLAIN = (
     | {"→": "->", "…": "...", "≤": "<=", "≥": ">=", "≠": "!=", "±": "+-", "‖": "||"}
     | {"Σ": "sum", "⊗": "outer", "⋆": "correlate", "√": "sqrt ", "⌊": "floor(", "σ": "sigmoid"}
     | dict(zip("⁰⁴⁵⁶⁷⁸⁹⁽⁾ʳ", "0456789()r", strict=True))
-    | {"←": "<-", "β": "beta", "ρ": "rho"}
+    | {"←": "<-", "β": "beta", "ρ": "rho", "γ": "gamma"}
     | {"π": "pi", "μ": "mu", "δ": "delta", "ψ": "psi", "Λ": "Lambda", "Φ": "Phi"}
 )
 _SYMBOLS, _TO_PLAIN = "".join(_PLAIN), str.maketrans(_PLAIN)

@@ -82,7 +82,8 @@ def values_in(formula: Formula, shown: set[Symbol]) -> list[Row]:
 def worked_out(formula: Formula, result: Formula, shown: set[Symbol]) -> list[Row]:
     """The formula with its numbers put in. One over indices lists them instead."""
     if uses(formula, "at each"):
-        return [*values_in(formula, shown), Row("gives", result)]
+        note = Row("", "A term is left out where an index is no place in its tensor.")
+        return [*[note] * uses(formula, "−"), *values_in(formula, shown), Row("gives", result)]
     return [
         Row("numbers", apply("→" if uses(formula, "words") else "=", with_numbers(formula), result))
     ]
@@ -152,10 +153,12 @@ def _layout_rows(vertex: Vertex) -> list[Row]:
     changes = [v for v in moves if not np.array_equal(v.value, v.moved.value)]  # type: ignore[arg-type]
     if not moves or (not changes and moves[-1].name == vertex.name):
         return []
-    formula: Formula = Symbol(vertex.name, None)
+    is_renamed = moves[-1].name != vertex.name
+    before = vertex.name if is_renamed else f"the {shape_text(vertex.shape)} {vertex.name}"
+    formula: Formula = Symbol(before, None) if is_renamed else words(before)
     for move in changes:
         formula = with_symbols_as(lambda _, inner=formula: inner, Equations(move).in_full())  # type: ignore[misc]
-    whole = f"   ({vertex.name} is {shape_text(vertex.shape)})" if changes else ""
+    whole = f"   ({vertex.name} is {shape_text(vertex.shape)})" * bool(changes and is_renamed)
     return [Row("here", words(equals(Symbol(moves[-1].name, None), formula), whole))]
 
 

@@ -19,17 +19,18 @@ from tinygrad_edu.primitives.reshaping import cat
 _STANDARDIZED = (
     "μ = mean(X, dim={axes}); σ² = mean((X − μ)², dim={axes}); x̂ = (X − μ) / √(σ² + {eps})"
 )
-_SCALED = "x̂ · {weight}@ + {bias}@"
-_THROUGH_MOMENTS = "(g − mean(g, dim={axes}) − x̂ · mean(g · x̂, dim={axes})) / √(σ² + {eps})"
+_SCALED = "x̂ · γ + β"
+_THROUGH_MOMENTS = "(g − m₁ − x̂ · m₂) / √(σ² + {eps})"
+_MEANS = "m₁ = mean(g, dim={axes}); m₂ = mean(g · x̂, dim={axes})"
 
 
 def _of_channels(text: str, moments: str = _STANDARDIZED) -> Callable[..., Any]:
     """A formula of batch norm, in which `@` stands for the axes that a channel's value lacks."""
 
     def formula(x_shape: Shape, weight: Value, bias: Value) -> Any:
-        full = f"{text}, where g = {{grad}} · {{weight}}@; {moments}".replace("X", "{x}")
-        for name, value in ("{weight}", weight), ("{bias}", bias):
-            full = full.replace(f"{name}@", name) if value is None else full
+        full = f"{text}, where g = {{grad}} · γ; {_MEANS}; {moments}".replace("X", "{x}")
+        full = full.replace(" · γ", "") if weight is None else f"{full}; γ = {{weight}}@"
+        full = full.replace(" + β", "") if bias is None else f"{full}; β = {{bias}}@"
         lacking = f"[:{', None' * (len(x_shape) - 2)}]" if len(x_shape) > 2 else ""
         return full.replace("@", lacking), {"axes": (0, *range(2, len(x_shape)))}
 
@@ -44,7 +45,7 @@ def _of_rows(text: str) -> Callable[..., Any]:
         x, grad, at, count = "{x}", "{grad}", max(starts, default=1), len(x_shape) if starts else 2
         if not starts:
             x, grad = (f"reshape({name}, {{rows_shape}})" for name in (x, grad))
-        full = f"{text}, where g = {grad} · {{weight}}; {_STANDARDIZED.replace('X', x)}"
+        full = f"{text}, where g = {grad} · {{weight}}; {_MEANS}; {_STANDARDIZED.replace('X', x)}"
         options = {"axes": tuple(range(at, count)), "batch": tuple(range(at))}
         return full, options | {"rows_shape": (math.prod(x_shape) // max(size, 1), size)}
 
@@ -106,7 +107,10 @@ _REMEMBERED = "μ = {mean}@; σ² = {var}@; x̂ = (X − μ) / √(σ² + {eps})
 
 
 @primitive(
-    name="batch_norm", notation=_of_channels(_SCALED, _REMEMBERED), axes={"x": IMAGES}, fused=True
+    name="batch_norm",
+    notation=_of_channels(_SCALED, _REMEMBERED),
+    axes={"x": IMAGES},
+    fused=True,
 )
 def fixed_norm(x: Value, weight: Value, bias: Value, mean: Value, var: Value, eps: float) -> Value:
     """Batch norm outside training: the mean and the variance are given."""

@@ -125,7 +125,7 @@ class RNNBase(Recurrent):
                     )
                 outputs.append(output)
                 ends.append(end)
-            rows = called("both", cat(outputs, 1)) if self.bidirectional else outputs[0]
+            rows = called("Y", cat(outputs, 1)) if self.bidirectional else outputs[0]
         return rows, tuple(cat([end[i][None] for end in ends]) for i in range(len(start)))
 
     def extra_repr(self) -> str:
