@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from tinygrad_edu.explain.formulas.numbers import bracketed
 from tinygrad_edu.explain.formulas.text import as_text
 from tinygrad_edu.explain.formulas.tree import Constant, Formula, Numbers, Symbol
 from tinygrad_edu.explain.formulas.typesetting import Piece, Row, typeset
@@ -35,8 +36,9 @@ def _piece(piece: Piece) -> list[Any]:
         return ["mi" if as_text(piece).isalpha() else "mn", as_text(piece)]
     if isinstance(piece, Symbol):
         if piece.of is None:
-            return ["mi", piece.name]
-        return ["mfrac", *(["mrow", ["mi", "∂"], ["mi", name]] for name in (piece.of, piece.name))]
+            return ["mi", bracketed(piece.name)]
+        names = map(bracketed, (piece.of, piece.name))
+        return ["mfrac", *(["mrow", ["mi", "∂"], ["mi", name]] for name in names)]
     if piece.kind in _TAGS:
         return [_TAGS[piece.kind], *map(_row, piece.parts)]
     return ["mrow", ["mo", piece.kind[0]], _row(piece.parts[0]), ["mo", piece.kind[1]]]
