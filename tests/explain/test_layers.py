@@ -76,6 +76,11 @@ def test_attention_is_shown_as_maps_whose_labels_stay_text():
         tg.draw(loss, labels=["a", "b"])
 
 
+def test_one_tensor_given_three_times_is_one_input():
+    x = tg.ones(2, 2)
+    assert "V = x @" in words(tg.draw(nn.MultiheadAttention(2, 1), x, x, x))
+
+
 def test_kernels_are_shown_apart_and_a_norm_defines_its_symbols():
     model = nn.Sequential(nn.Conv2d(1, 2, 2), nn.BatchNorm2d(2))
     found = boxes(tg.draw(model, tg.randn(2, 1, 3, 3)))

@@ -160,6 +160,8 @@ def heading_lines(box: Box) -> list[str]:
         return [box.vertex.name]
     # Join each operator to what follows it, so that a line never ends with one.
     text = box.equation()
+    if " + " in text:  # a sum breaks between its terms
+        text = text.replace(" · ", "\0·\0")
     for operator in "+−·@/⋆":
         text = text.replace(f" {operator} ", f" {operator}\0")
     if len(text.partition(" = ")[2]) < 1.5 * _LINE_LENGTH:

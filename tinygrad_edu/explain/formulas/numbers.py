@@ -76,8 +76,8 @@ def summary(array: Array) -> list[str]:
         return [f"{broken} of {array.size}", "are NaN" if np.isnan(array).any() else "are inf"]
     with np.errstate(all="ignore"):
         mean, spread = array.mean(dtype=np.float64), array.std(dtype=np.float64)
-    mean = 0 if abs(mean) < np.finfo(array.dtype).eps * spread else mean  # only rounding
-    return [f"mean {number(mean, 3)}", f"std {number(spread, 3)}"]
+    is_rounding = abs(mean) < np.finfo(array.dtype).eps * spread
+    return [f"mean {number(0 if is_rounding else mean, 3)}", f"std {number(spread, 3)}"]
 
 
 def bracketed(text: str) -> str:

@@ -58,6 +58,8 @@ class Trace:
         self.earlier_buffers = list(self._keep_earlier_values())
 
     def _copied(self, value: Any) -> Any:
+        if same := [twin for old, twin in self.copies if old is value]:  # as in attention(x, x, x)
+            return same[0]
         if isinstance(value, list) and value and not any(tensors_in(value, np.ndarray)):
             twin = (
                 self._copied(np.asarray(value)) if np.asarray(value).dtype.kind in "biuf" else value
