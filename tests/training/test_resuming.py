@@ -62,6 +62,11 @@ def power(p):
     return lambda out, y: (out - y).abs().pow(p).mean()
 
 
+def monitoring(p):
+    metrics = {"miss": lambda y, guess: float(np.mean(np.abs(y - guess) ** p))}
+    return {"metrics": metrics, "monitor": "miss", "mode": "min"}
+
+
 @pytest.mark.parametrize(
     "first, second, named",
     [
@@ -69,6 +74,7 @@ def power(p):
         ({}, {"loss": nn.HuberLoss(delta=0.2)}, r"loss options \(delta\)"),
         ({"loss": Scaled(1)}, {"loss": Scaled(2)}, r"loss options \(share\)"),
         ({"loss": power(2)}, {"loss": power(3)}, "what the model or the loss computes"),
+        (monitoring(2), monitoring(3), "what miss computes"),
         ({}, {"slope": 0.5}, r"layers \(1.negative_slope\)"),
         ({}, {"clip_grad_norm": 1}, "clip_grad_norm"),
         ({"schedule": steps(0.9)}, {"schedule": steps(0.5)}, "the scheduler's gamma"),

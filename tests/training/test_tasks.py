@@ -481,3 +481,21 @@ def test_a_blank_date_is_found_in_a_category_and_a_list():
     for table in days.astype("category").to_frame(), [[day] for day in days.to_numpy()]:
         with pytest.raises(ValueError, match=r"blank date \(NaT\) at row 1"):
             Regressor().fit(table, [1.0, 2, 3])
+
+
+def test_under_a_loss_for_distances_the_nearest_class_is_predicted():
+    tg.manual_seed(0)
+    model = nn.Linear(4, 3)
+    optimizer = optim.Adam(model.parameters(), 0.1)
+    trainer = tg.Trainer(model, lambda far, y: F.cross_entropy(-far, y), optimizer, max_epochs=20)
+    trainer.fit(X, NAMES)
+    assert np.mean(trainer.predict(X) == NAMES) > 0.9
+    assert np.mean(trainer.predict_proba(X).argmax(1) == Y) > 0.9
+
+
+def test_integers_that_float32_merges_are_refused_in_batches_of_one_too():
+    ids = tg.arange(40)[:, None] + 10**9
+    batches = DataLoader(TensorDataset(ids, tg.randn(40, 1)), batch_size=1)
+    model = nn.Linear(1, 1)
+    with pytest.raises(ValueError, match="too large for float32"):
+        tg.Trainer(model, nn.MSELoss(), optim.SGD(model.parameters(), 0.1)).fit(batches)

@@ -122,7 +122,7 @@ def _nothing_loaded(model: nn.Module, given: Mapping[str, Any]) -> None:
 
 
 def _optimizer_made(optimizer: optim.Optimizer) -> None:
-    records[optimizer] = Record()
+    records[weakref.ref(optimizer, records.pop)] = Record()
     recent = this_thread.recent
     recent.searches_left, recent.passes_since_step = _PASSES_FOR_A_NEW_OPTIMIZER, 0
     recent.passes, recent.lone_labels = {}, 0
@@ -131,7 +131,7 @@ def _optimizer_made(optimizer: optim.Optimizer) -> None:
 
 
 def _before_step(optimizer: optim.Optimizer) -> None:
-    recent, record = this_thread.recent, records.get(optimizer)
+    recent, record = this_thread.recent, records.get(weakref.ref(optimizer))
     if record is None or is_muted.on:
         return
     try:

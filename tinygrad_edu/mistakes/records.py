@@ -116,10 +116,11 @@ class Record:
         return is_new
 
 
-records: weakref.WeakKeyDictionary[optim.Optimizer, Record] = weakref.WeakKeyDictionary()
+# A WeakKeyDictionary would run Python when an optimizer is freed, and a Ctrl-C there is lost.
+records: dict[weakref.ref[optim.Optimizer], Record] = {}
 
 
 def optimizers() -> list[tuple[optim.Optimizer, Record]]:
     """Every optimizer that is alive. It works from a copy, since other threads may be adding."""
-    found = (ref() for ref in records.keyrefs())
-    return [(optimizer, records[optimizer]) for optimizer in found if optimizer is not None]
+    found = ((ref(), record) for ref, record in records.copy().items())
+    return [(optimizer, record) for optimizer, record in found if optimizer is not None]

@@ -2,6 +2,7 @@
 
 import math
 import reprlib
+from contextlib import suppress
 from functools import partial
 from itertools import islice, product
 from typing import Any
@@ -215,6 +216,9 @@ def _checked(schema: Schema, data: Data) -> Schema:
     for stem, encoders, given in sides:
         for key, how in by_key(encoders).items():
             if type(how) in (Features, Task) and how.dtype and given is not None:
-                name = by_key(named(stem, given))[key]
-                tables.require_room(by_key(given)[key], name, np.dtype(how.dtype))
+                name, table = by_key(named(stem, given))[key], by_key(given)[key]
+                if stem == "X" and len(data.early_inputs) > 1:
+                    with suppress(ValueError):  # sequences of different lengths
+                        table = np.concatenate([by_key(part)[key] for part in data.early_inputs])
+                tables.require_room(table, name, np.dtype(how.dtype))
     return schema

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,8 @@ from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.base import Array
 from tinygrad_edu.training.data import loaders, tables
 from tinygrad_edu.training.data.parts import Parts, each, first, joined, named
+
+_EARLY_ROWS = 256
 
 
 @dataclass
@@ -24,6 +26,7 @@ class Data:
     is_ragged: bool = False  # the targets' shape varies by batch, so `targets` is the first batch's
     every_target: Parts = None  # if so, the elements of them all
     suffix: str = ""  # for errors, which speak of X_val and y_val
+    early_inputs: list[Parts] = field(default_factory=list)  # a loader's first few hundred rows
 
 
 def read(model: nn.Module, X: Any, y: Any, suffix: str = "") -> Data:
@@ -53,19 +56,21 @@ def _refuse_nested_tables(given: Any, other: Any, what: str) -> None:
 
 def read_loader(loader: Iterable[Any], suffix: str = "") -> Data:
     """Every target is read, so that no class is missed."""
-    inputs, batches = None, []
+    early, rows, batches = list[Parts](), 0, []
     with loaders.undisturbed(loader):
         for batch in loader:
             given, targets = fields_of(batch)
-            inputs = inputs or given
+            if rows < _EARLY_ROWS:
+                early.append(given)
+                rows += tables.count_rows(first(given)) or _EARLY_ROWS
             batches.append(each(tables.as_array, targets, named(f"y{suffix}", targets)))
     if not batches:
         raise loaders.no_batches()
     try:
-        return Data(inputs, joined(batches), loader, suffix=suffix)
+        return Data(early[0], joined(batches), loader, suffix=suffix, early_inputs=early)
     except ValueError:  # sequences of different lengths
         every = each(lambda *rows: np.concatenate(rows, axis=None), *batches)
-        return Data(inputs, batches[0], loader, True, every, suffix)
+        return Data(early[0], batches[0], loader, True, every, suffix, early)
 
 
 def read_validation(model: nn.Module, data: Any) -> Data | None:
@@ -151,8 +156,8 @@ def _unnested(fields: list[Any]) -> Parts:
     return tuple(fields)
 
 
-def _holds_several(field: Any) -> bool:
-    return isinstance(field, Mapping) or (isinstance(field, list | tuple) and _has_rows(field[:1]))
+def _holds_several(part: Any) -> bool:
+    return isinstance(part, Mapping) or (isinstance(part, list | tuple) and _has_rows(part[:1]))
 
 
 def _has_rows(values: Iterable[Any]) -> bool:

@@ -153,6 +153,7 @@ class ManyClasses(Task):
     scores: Literal["logits", "probabilities"] | None = "logits"
     ignored: int | None = None
     keeps_columns: bool = False  # the loss takes one-hot rows, and no labels
+    lowest_wins: bool = False  # the outputs are distances or costs
 
     @property
     def outputs(self) -> int:
@@ -199,7 +200,7 @@ class ManyClasses(Task):
         return (scores.softmax(1) if self.scores == "logits" else scores)._array
 
     def suits(self, kind: Kind) -> bool:
-        return kind == ("values" if self.keeps_columns else "classes")
+        return kind == ("values" if self.keeps_columns else "classes") and not self.lowest_wins
 
     def settle(self, asked: str) -> None:
         super().settle(asked)
@@ -211,7 +212,9 @@ class ManyClasses(Task):
                 f"The model's output has shape {['n', *self.output_shape]}, and the loss does not "
                 "show which axis holds the classes. Put them on axis 1, for nn.CrossEntropyLoss."
             )
-        return output.movedim(self.axis, 1)[:, : len(self.classes)]
+        return (-output if self.lowest_wins else output).movedim(self.axis, 1)[
+            :, : len(self.classes)
+        ]
 
     def counted(self, targets: Array) -> Any:
         return targets != self.ignored if targets.dtype.kind == "i" else ...

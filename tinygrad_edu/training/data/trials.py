@@ -73,6 +73,11 @@ class Trial:
         task.axis = task.axis or self._class_axis(targets._array, task.outputs)
         if task.axis is None:
             return
+        if targets._array.dtype.kind == "i":
+            right = self._right_scores(targets._array, task.outputs, task.axis)
+            if right.size == array.size:
+                right = right.reshape(array.shape)
+                task.lowest_wins = self._loss_of(1 - right) < self._loss_of(right) - 1e-5
         are_logs = np.allclose(np.exp(array).sum(task.axis), 1, atol=1e-3)
         if array.min() >= 0 and np.allclose(array.sum(task.axis), 1, atol=1e-3):
             task.scores = "probabilities"
@@ -88,12 +93,15 @@ class Trial:
         finally:
             self.scores._array = kept
 
+    def _right_scores(self, labels: Array, count: int, axis: int) -> Array:
+        right = np.where(labels[..., None] == np.arange(count), 0.9, 0.1 / count)
+        return np.moveaxis(right, -1, axis)
+
     def _class_axis(self, labels: Array, count: int) -> int | None:
         """Scores that are right along the class axis give a lower loss than along any other."""
         shape, losses = self.scores._array.shape, {}
-        right = np.where(labels[..., None] == np.arange(count), 0.9, 0.1 / count)
         for axis in range(1, len(shape)):
-            if (scores := np.moveaxis(right, -1, axis)).shape == shape:
+            if (scores := self._right_scores(labels, count, axis)).shape == shape:
                 losses[axis] = self._loss_of(scores)
         best = [a for a in losses if all(losses[a] < losses[b] - 1e-5 for b in losses if b != a)]
         return best[0] if best else None

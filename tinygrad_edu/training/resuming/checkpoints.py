@@ -1,6 +1,7 @@
 """Save a run after each epoch, so that it can go on as if it had never stopped."""
 
 import copy
+import math
 import os
 import weakref
 from dataclasses import replace
@@ -12,7 +13,7 @@ from tinygrad_edu.training.loop import Run
 from tinygrad_edu.training.resuming import format_1
 from tinygrad_edu.training.resuming.changes import Changes
 from tinygrad_edu.training.resuming.file import FORMAT, Curves, history_from
-from tinygrad_edu.training.resuming.identity import identity_of, loss_check
+from tinygrad_edu.training.resuming.identity import identity_of, loss_check, monitor_check
 from tinygrad_edu.training.resuming.settings import is_same
 from tinygrad_edu.training.resuming.state import (
     State,
@@ -25,7 +26,7 @@ from tinygrad_edu.training.resuming.state import (
 from tinygrad_edu.training.stopping import EarlyStopping
 
 # How the last fit left each optimizer's run. What differs from that, the user has changed since.
-_left: weakref.WeakKeyDictionary[optim.Optimizer, State] = weakref.WeakKeyDictionary()
+_left: dict[weakref.ref[optim.Optimizer], State] = {}
 
 
 def has_old_split(saved: State | None) -> bool:
@@ -58,6 +59,7 @@ class Checkpoints:
         if run.stopping.best_epoch == run.history.epochs - 1:
             self.at_best = {key: state[key] for key in self.start}
         state["loss_check"] = loss_check(run, self.identity)
+        state["monitor_check"] = monitor_check(run, self.identity)
         return self._whole(state, run.stopping, self.curves.packed(vars(run.history)))
 
     def go_back_to_the_best_epoch(self) -> None:
@@ -96,12 +98,12 @@ class Checkpoints:
             # With no file, resuming would start from the middle of the first epoch.
             streams = {name: self.streams_at_start[name] for name in self._streams_drawn_from()}
             serialization.save(state | {"streams": streams}, self.path)
-        _left[run.options.optimizer] = schedule_of(run)
+        _left[weakref.ref(run.options.optimizer, _left.pop)] = schedule_of(run)
 
     # Resuming
 
     def _resume(self, saved: State) -> None:
-        run, left = self.run, _left.get(self.run.options.optimizer)
+        run, left = self.run, _left.get(weakref.ref(self.run.options.optimizer))
         known = dict(saved["identity"])
         if has_diverged := saved.get("has_diverged", False):
             del known["clip_grad_norm"]  # that is a cure too
@@ -110,10 +112,11 @@ class Checkpoints:
         self._refuse(changes.refused)
         before = state_of(run)
         restore(run, changes.state)
-        check = saved.get("loss_check")
-        if check and abs(loss_check(run, self.identity) - check) > 1e-3 * abs(check) + 1e-6:
-            restore(run, before)
-            self._refuse(["what the model or the loss computes"])
+        for check, what in (loss_check, "the model or the loss"), (monitor_check, run.monitor):
+            old = saved.get(check.__name__, math.nan)
+            if abs(check(run, self.identity) - old) > 1e-3 * abs(old) + 1e-6:
+                restore(run, before)
+                self._refuse([f"what {what} computes"])
         restore_outside_streams(saved["streams"])
         self.streams_at_start |= dict.fromkeys(saved["streams"])
         if left is not None or not has_diverged:
@@ -126,7 +129,7 @@ class Checkpoints:
 
     def _from_format_1(self, saved: State) -> State:
         old = format_1.identity(self.run.options)
-        if self.run.options.optimizer not in _left:
+        if weakref.ref(self.run.options.optimizer) not in _left:
             self._refuse(_differences(saved["identity"], old))
         identity = {key: value for key, value in saved["identity"].items() if key not in old}
         return format_1.upgraded(saved, self.start) | {"identity": identity}

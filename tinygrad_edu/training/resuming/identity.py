@@ -1,6 +1,7 @@
 """What must be the same for a checkpoint to belong to a run."""
 
 import hashlib
+import inspect
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +17,7 @@ from tinygrad_edu.training.resuming.state import (
     outside_streams,
     restore_outside_streams,
 )
-from tinygrad_edu.training.scoring import batch_output, name_of
+from tinygrad_edu.training.scoring import batch_output, measure, name_of
 from tinygrad_edu.training.stopping import tensors_of
 
 # The options that shape the epochs already run. Others, such as max_epochs, may change.
@@ -65,13 +66,29 @@ def loss_check(run: Run, identity: dict[str, Any]) -> float:
 
     It is NaN if the batch or its loss is random.
     """
-    is_fixed = {"the loader's inputs", "the loader's labels"} <= identity.keys()
-    if isinstance(run.train, Loaded) and not is_fixed:
+    if not _has_a_fixed_batch(run, identity):
         return math.nan
     inputs, targets = next(iter(run.sample))
     with leaving_no_trace(run) as streams, evaluating(run.model), using_generator(Generator()):
         loss = float(run.options.loss(batch_output(run.model, inputs, targets), targets))
         return loss if is_same(streams, outside_streams()) else math.nan
+
+
+def monitor_check(run: Run, identity: dict[str, Any]) -> float:
+    """The same for the monitored metric. An object may keep a state, so it is not called."""
+    if not inspect.isfunction(run.metrics.get(run.monitor)) or not _has_a_fixed_batch(
+        run, identity
+    ):
+        return math.nan
+    metric = {run.monitor: run.metrics[run.monitor]}
+    with leaving_no_trace(run) as streams, using_generator(Generator()):
+        score = measure(run.model, run.options.loss, run.schema, run.sample, metric)[run.monitor]
+        return float(score) if is_same(streams, outside_streams()) else math.nan
+
+
+def _has_a_fixed_batch(run: Run, identity: dict[str, Any]) -> bool:
+    is_fixed = {"the loader's inputs", "the loader's labels"} <= identity.keys()
+    return is_fixed or not isinstance(run.train, Loaded)
 
 
 @contextmanager
