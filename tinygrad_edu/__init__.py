@@ -476,29 +476,10 @@ _LAZY_NAMES = {
     "symeig": "compat.stubs.removed",
 }
 _LAZY_MODULES = [
-    "_C",
-    "accelerator",
-    "amp",
-    "backends",
-    "cuda",
-    "datasets",
-    "distributed",
-    "distributions",
-    "exercises",
-    "experiments",
-    "hub",
-    "jit",
-    "metrics",
-    "models",
-    "mps",
-    "special",
-    "testing",
-    "torch_version",
-    "training",
-    "utils",
-    "version",
-    "xpu",
-]
+    "_C", "accelerator", "amp", "backends", "cuda", "datasets", "distributed", "distributions",
+    "exercises", "experiments", "hub", "jit", "metrics", "models", "mps", "special", "testing",
+    "torch_version", "training", "utils", "version", "xpu",
+]  # fmt: skip
 
 if _typing.TYPE_CHECKING:
     from tinygrad_edu import datasets as datasets

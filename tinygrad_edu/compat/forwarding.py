@@ -41,12 +41,11 @@ _ROOMS = {
 _HOMES = {
     "_C": "compat.stubs.internals",
     "_settings": "compat.stubs.settings",
-    **dict.fromkeys(["accelerator", "mps", "xpu"], "compat.stubs.accelerator"),
+    **dict.fromkeys(["accelerator", "backends.mps", "mps", "xpu"], "compat.stubs.accelerator"),
     "amp": "compat.stubs.amp",
     "backends": "compat.stubs.backends",
     "backends.cuda": "compat.stubs.backends.cuda",
     "backends.cudnn": "compat.stubs.backends.cudnn",
-    "backends.mps": "compat.stubs.backends.mps",
     "cuda": "compat.stubs.cuda",
     "cuda.amp": "compat.stubs.cuda.amp",
     "hub": "compat.hub",

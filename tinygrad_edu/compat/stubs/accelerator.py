@@ -15,5 +15,7 @@ def current_accelerator(check_available: bool = False) -> None:
     """The kind of GPU here: there is none."""
 
 
+is_built = is_available  # for `backends.mps`, which is this module too
+
 __all__ = own_names(__name__)
 explain_missing_names(__name__)

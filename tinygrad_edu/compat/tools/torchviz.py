@@ -1,6 +1,7 @@
 """torchviz's `make_dot`, which gives our drawing with the methods of a `graphviz.Digraph`."""
 
 import os
+from functools import partialmethod
 from pathlib import Path
 from typing import Any
 
@@ -50,14 +51,7 @@ class Dot(Drawing):
             graphviz.view(picture)
         return str(picture)
 
-    def view(
-        self,
-        filename: PathLike | None = None,
-        directory: PathLike | None = None,
-        cleanup: bool = False,
-    ) -> str:
-        """Write the picture, and open it."""
-        return self.render(filename, directory, view=True, cleanup=cleanup)
+    view = partialmethod(render, view=True)
 
     def pipe(self, format: str | None = None, *, encoding: str | None = None) -> bytes | str:
         """The picture itself, with no file."""
