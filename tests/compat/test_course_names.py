@@ -17,6 +17,7 @@ def test_inner_files_import_and_nothing_loads_early():
     script = """
 import sys, tinygrad_edu as tg
 late = ("distributions", "vision", "amp", "testing", "special", "accelerator", "removed")
+late += ("lr_scheduler",)
 assert not [name for name in sys.modules if name.startswith("tinygrad_edu.") and
             name.endswith(late) and ".operations." not in name and ".primitives." not in name]
 assert not {"difflib", "tinygrad_edu.utils"} & set(sys.modules)

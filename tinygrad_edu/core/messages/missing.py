@@ -4,6 +4,7 @@ import opcode
 import re
 import sys
 from collections.abc import Callable, Iterable
+from importlib import import_module
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -46,10 +47,15 @@ def refusing(name: str) -> Callable[..., NoReturn]:
 
 
 def explain_missing_names(module: str) -> None:
-    """Have a module answer a name that it lacks with `no_such_name`."""
+    """Have a module answer a name that it lacks with `no_such_name`.
+
+    If its `__all__` lists the name, that is a file inside it, which loads on first use.
+    """
     namespace = vars(sys.modules[module])
 
-    def __getattr__(name: str) -> NoReturn:
+    def __getattr__(name: str) -> Any:
+        if name in namespace.get("__all__", ()):
+            return import_module(f"{module}.{name}")
         raise no_such_name(module, name, namespace.get("__all__", ()))
 
     namespace["__getattr__"] = __getattr__
