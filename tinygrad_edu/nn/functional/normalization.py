@@ -8,6 +8,7 @@ from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.base import Shape
 from tinygrad_edu.core.messages.errors import in_layer, require_tensor
+from tinygrad_edu.core.observers.provenance import called
 from tinygrad_edu.core.recording.grad_mode import no_grad
 from tinygrad_edu.core.values.shapes import Sizes, as_shape
 from tinygrad_edu.nn.functional.checks import layer, require_dtype_of
@@ -142,7 +143,8 @@ def rms_norm(
     """``x / √mean(x²) * weight`` over the last dimensions: a `layer_norm` that skips the mean."""
     shape = _check_last_dims("rms_norm", input, normalized_shape, weight)
     eps = float(np.finfo(input.dtype.numpy).eps) if eps is None else eps
-    out = input * ((input * input).mean(tuple(range(-len(shape), 0)), True) + eps) ** -0.5
+    mean_square = called("mean_square", (input * input).mean(tuple(range(-len(shape), 0)), True))
+    out = called("x̂", input * (mean_square + eps) ** -0.5)
     return out if weight is None else out * weight
 
 

@@ -58,6 +58,9 @@ def _from_input(mode: str, input: Tensor, weights: Weights) -> Tensor:
 
 def run_step(mode: str, input: Tensor, state: State, weights: Weights) -> State:
     """The state after one input of [batch, features]."""
+    for name, part in zip(("h@0", "c@0"), state, strict=False):
+        if part._node is None:  # a later state has its name from the step that made it
+            called(name, part)
     return _STEPS[mode](mode, _from_input(mode, input, weights), state, weights)
 
 
