@@ -61,6 +61,26 @@ print(a.item(), round(b.item(), 4))
 """
 
 
+OWN_STEP = """
+import torch
+class Halving(torch.optim.Optimizer):
+    def step(self):
+        self.param_groups[0]["params"][0].data /= 2
+w = torch.tensor([3.0], requires_grad=True)
+halving = Halving([w], {})
+(w * w).sum().backward()
+halving.step()
+print(w.item())
+"""
+
+
+def test_explain_shows_the_update_of_an_optimizer_that_writes_its_own_step(tmp_path):
+    (tmp_path / "script.py").write_text(OWN_STEP)
+    done = command(tmp_path, "run", "--explain", "out.html", "script.py")
+    assert done.stdout == "1.5\n", done.stderr
+    assert "Halving updates w" in (tmp_path / "out.html").read_text(encoding="utf-8")
+
+
 def test_explain_shows_the_update_that_the_script_really_makes(tmp_path):
     (tmp_path / "script.py").write_text(TWO_OPTIMIZERS)
     done = command(tmp_path, "run", "--explain", "out.html", "script.py")

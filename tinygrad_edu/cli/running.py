@@ -19,6 +19,7 @@ def run_and_explain(script: str, args: list[str], page: Path | None) -> int:
     explainer = _Explainer(page)
     events.before_backward.append(explainer.explain)
     events.before_step.append(explainer.add_update)
+    events.optimizer_made.append(explainer.watch_own_step)
     exit_code = run_script(script, args)
     if explainer.problem:
         print(f"No page was written: {explainer.problem}", file=sys.stderr)
@@ -32,6 +33,7 @@ class _Explainer:
         self.page, self.has_begun = page, False
         self.walk: tg.Backprop | None = None
         self.stepped: weakref.WeakSet[tg.optim.Optimizer] = weakref.WeakSet()
+        self.watched: set[type] = set()
         self.problem: str | None = "the script never called backward()."
 
     def explain(self, outputs: list[tg.Tensor], start: dict[Any, Any]) -> None:
@@ -43,6 +45,19 @@ class _Explainer:
             walk.save(self.page)
             self.walk, self.problem = walk, None
             print(f"Wrote {self.page}", file=sys.stderr)
+
+    def watch_own_step(self, optimizer: tg.optim.Optimizer) -> None:
+        """A subclass that writes all of `step`, as is usual in PyTorch, announces none."""
+        kind, step = type(optimizer), type(optimizer).step
+
+        def announced(optimizer: tg.optim.Optimizer, *args: Any, **kwargs: Any) -> Any:
+            if not args and not kwargs:  # a closure would run the model once more
+                self.add_update(optimizer)
+            return step(optimizer, *args, **kwargs)
+
+        if step is not tg.optim.Optimizer.step and kind not in self.watched:
+            self.watched.add(kind)
+            kind.step = announced  # type: ignore[assignment]
 
     def add_update(self, optimizer: tg.optim.Optimizer) -> None:
         if self.walk is None or optimizer in self.stepped or events.is_muted.on:
