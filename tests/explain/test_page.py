@@ -209,3 +209,28 @@ def test_a_notebook_shows_drawings_and_several_pages(show):
     assert second.locator("#title").inner_text() == "other = sin(loss)"
     assert second.locator("mark").inner_text() == "loss.sin()"
     assert first.locator("#title").inner_text() == "What loss is computed from"
+
+
+OVERFLOWING = """[...document.querySelectorAll('.node, .cluster')].flatMap(group => {
+    const outline = group.querySelector('path, polygon')?.getBBox();
+    return [...group.querySelectorAll('text')].filter(text => {
+        const label = text.getBBox();
+        return outline && label.x + label.width > outline.x + outline.width;
+    }).map(text => text.textContent);
+})"""
+
+
+def test_no_label_overflows_its_box_in_another_font(show):
+    loss = nn.LSTM(2, 2)(tg.randn(2, 1, 2))[0].sum()
+    loss.backward()
+    drawing = tg.draw(loss)
+    assert "," not in drawing.digraph.node_attr["fontname"]  # the Mac takes a list as one name
+
+    def overflowing(style):
+        return show(f"<meta charset=utf-8><style>text {{{style}}}</style>{drawing.svg}").evaluate(
+            OVERFLOWING
+        )
+
+    for font in "DejaVu Sans", "Verdana", "Arial", "sans-serif", "serif":
+        assert overflowing(f"font-family: {font}") == []
+    assert overflowing("font-size: 30px")
