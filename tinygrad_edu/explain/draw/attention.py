@@ -20,7 +20,7 @@ def weights_in(graph: Graph) -> list[Vertex]:
         assert vertex.node is not None
         is_a_product = len(others) == 1 and not vertex.node.primitive.elementwise
         mixes_rows = is_a_product and others[0].shape[-2:-1] == weights.shape[-1:]
-        if mixes_rows and len(weights.shape) >= 2 and others[0].kind == "operation":
+        if mixes_rows and len(weights.shape) >= 2 and not others[0].origin.owned:
             # Dropout may stand between the softmax and the product.
             before = [weights, *(v for v in weights.operands.values() if v.shape == weights.shape)]
             found += [v for v in before if v.kind == "operation" and _has_shares(v.value)][-1:]

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from tinygrad_edu.core.observers.provenance import Call, Scope
 from tinygrad_edu.explain.formulas.operations import Equations, call, symbol_of
 from tinygrad_edu.explain.formulas.text import as_text
-from tinygrad_edu.explain.graph.snapshot import Graph, Vertex
+from tinygrad_edu.explain.graph.snapshot import Graph, Vertex, operation_of
 
 
 @dataclass(eq=False)
@@ -170,9 +170,17 @@ def _note_state(vertex: Vertex, frames: tuple[Frame, ...]) -> None:
 def _inputs_of(box: Box) -> list[Vertex]:
     """What comes into a closed box. Its own constants, and a module's parameters, stay inside."""
     members = set(box.members)
-    outside = dict.fromkeys(v for m in box.members for v in m.operands.values() if v not in members)
+    outside = {
+        v: operation_of(m.node).versions[at]  # type: ignore[arg-type]
+        for m in box.members
+        for at, v in m.operands.items()
+        if v not in members
+    }
     if isinstance(box.closed, Call) and not _is_a_step(box.closed):
-        given = box.closed.given
-        return [v for v in outside if v.needs_grad or v.node or v.is_named or v.version in given]
+        given: dict[Any, int] = {
+            version: position for position, version in enumerate(box.closed.given)
+        }
+        kept = [v for v in outside if v.needs_grad or v.node or v.is_named or v.version in given]
+        return sorted(kept, key=lambda v: given.get(outside[v], len(given)))  # as in the call
     is_a_step = _is_a_step(box.closed)  # the state that it starts from is no secret of its own
     return [v for v in outside if not (v.owned or (v.is_internal and not is_a_step))]

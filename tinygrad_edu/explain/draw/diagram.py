@@ -64,8 +64,10 @@ class Diagram:
                 for source, count in Counter(sources).items()
                 for _ in range(count if count <= _MOST_ARROWS_ALIKE else 1)
             ]
-        for source in sources:
+        for position, source in enumerate(sources):
             seen_as = [v for v in box.seen_as if self.box_of(v) is self.box_of(source.vertex)]
+            if len(seen_as) > 1 and len(seen_as) == sources.count(source):  # an arrow for each
+                seen_as = [seen_as[sources[:position].count(source)]]
             self.arrows.append(Arrow(source, box, seen_as))
 
     def _source(self, vertex: Vertex, user: Box) -> Box:

@@ -32,6 +32,7 @@ class DotWriter:
         # To keep operands in order where they have other users too would tangle the arrows.
         uses = Counter(arrow.source for arrow in diagram.arrows)
         self.unordered = {arrow.target for arrow in diagram.arrows if uses[arrow.source] > 1}
+        self.echoed = {box.vertex for box in diagram.leaves if box.is_echo}
         self.lit = {(diagram.box_of(result), operand) for result, operand in look.lit}
 
     def digraph(self) -> graphviz.Digraph:
@@ -95,7 +96,9 @@ class DotWriter:
             style = {"color": INK, "margin": "0", "penwidth": "1.5"}
         if box not in self.unordered or any(vertex.owned for vertex in box.inputs):
             style["ordering"] = "in"
-        label = labels.box_label(box, self.look, is_root and not box.is_echo, is_lit)
+        label = labels.box_label(
+            box, self.look, is_root and not box.is_echo, is_lit, vertex in self.echoed
+        )
         graph.node(self.ids[box], f"<{label}>", id=self.ids[box], **style)
 
     def _gate_id(self, arrow: Arrow, gate: Gate) -> str:

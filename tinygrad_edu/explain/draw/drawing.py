@@ -17,6 +17,7 @@ from tinygrad_edu.explain.draw import flow as gradient_flow
 from tinygrad_edu.explain.draw.detail import Plan, best_picture
 from tinygrad_edu.explain.draw.labels import Look
 from tinygrad_edu.explain.draw.neurons import NeuronDiagram
+from tinygrad_edu.explain.graph import layers
 from tinygrad_edu.explain.graph.naming import Names, chosen_names, name_graph
 from tinygrad_edu.explain.graph.replica import Replica
 from tinygrad_edu.explain.graph.rounding import MOST_OPERATIONS, mark_rounding
@@ -142,6 +143,7 @@ def draw(
     look.blank = () if values else frozenset(graph.operations)
     look.findings = gradient_flow.findings(graph) if flow else None
     if view == "layers":
+        layers.mark_users_plumbing(graph)
         total = sum(
             p.numel() for p in {p for module in paths for p in module.parameters(recurse=False)}
         )

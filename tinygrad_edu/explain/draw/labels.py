@@ -185,7 +185,7 @@ def _subheading(box: Box, look: Look) -> str:
     return "  ".join(words + [shape_text(vertex.shape)] * bool(vertex.shape))
 
 
-def _layer_label(box: Box) -> str:
+def _layer_label(box: Box, is_echoed: bool) -> str:
     vertex, module = box.vertex, None if isinstance(box.closed, Call) else box.closed
     weights = [] if module is None else [(p.numel(), p.requires_grad) for p in module.parameters()]
     if vertex.kind == "parameter":
@@ -194,7 +194,8 @@ def _layer_label(box: Box) -> str:
     lines = [font(title, INK, FONT_SIZE + 2, "b")] + [font(box.path, FAINT, SMALL_FONT)] * bool(
         box.path
     )
-    shapes = dict.fromkeys(shape_text(result.shape) for result in box.results or [vertex])
+    named = {vertex: f"{vertex.name} "} if is_echoed and vertex.kind == "operation" else {}
+    shapes = dict.fromkeys(named.get(v, "") + shape_text(v.shape) for v in box.results or [vertex])
     lines += [font(shape, VALUE) for shape in list(shapes)[:3]]
     if weights:
         note = "" if any(is_trained for _, is_trained in weights) else ", frozen"
@@ -215,7 +216,7 @@ def arrow_label(seen_as: list[Vertex]) -> str:
     return table([f"<td>{font(line, FAINT, SMALL_FONT - 1)}</td>" for line in list(lines)[:3]])
 
 
-def box_label(box: Box, look: Look, is_root: bool, is_lit: bool) -> str:
+def box_label(box: Box, look: Look, is_root: bool, is_lit: bool, is_echoed: bool) -> str:
     vertex = box.vertex
     if vertex.kind == "constant":
         return table([f"<td>{font(vertex.name, VALUE, FONT_SIZE + 2)}</td>"])
@@ -225,7 +226,7 @@ def box_label(box: Box, look: Look, is_root: bool, is_lit: bool) -> str:
         lines = [font(vertex.name), *(font(note, FAINT, SMALL_FONT) for note in notes)]
         return table([f"<td>{line}</td>" for line in lines], 'border="0" cellpadding="3"')
     if look.shows_layers:
-        return _layer_label(box)
+        return _layer_label(box, is_echoed)
     ink, faint = ("#ffffff", "#d5dae0") if is_root and not is_lit else (INK, FAINT)
     lines = [font(line, ink, style="b" * (kind != "operation")) for line in heading_lines(box)]
     if subheading := _subheading(box, look):

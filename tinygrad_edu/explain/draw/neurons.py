@@ -29,7 +29,9 @@ class Dense(NamedTuple):
 
 def _as_dense(vertex: Vertex) -> Dense | None:
     """By its numbers: the result is the input times a parameter, plus perhaps a bias."""
-    known = [v for v in vertex.operands.values() if v.value is not None and v.shape]
+    known = [
+        v for v in vertex.operands.values() if v.value is not None and v.shape and v.value.size
+    ]
     weight = next((v for v in known if _is_a_weight(v) and len(v.shape) <= 2), None)
     x = next((v for v in known if not _is_a_weight(v)), None)
     if weight is None or x is None or vertex.value is None or vertex.node.primitive.elementwise:  # type: ignore[union-attr]

@@ -1,6 +1,7 @@
 """Put names and values into a declared formula."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Container, Mapping
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,8 @@ from tinygrad_edu.explain.formulas.tree import (
     symbols_in,
 )
 
+_RANGES = re.compile(r"(?:at|Σ|max)\[(.*?)\]\(")
+
 ABSENT = Constant("None")
 """An input that was None, such as a layer's bias. A sum or a product leaves it out."""
 
@@ -26,22 +29,29 @@ ABSENT = Constant("None")
 class Binder:
     """`look_up` gives what a slot stands for, and `rename` what a defined symbol is called.
 
+    An index gets a mark if its letter is `taken` by a value.
+
     Two formulas with the same definition get the same symbol, so that it is worked out only once.
     """
 
     def __init__(
-        self, look_up: Callable[[str], Formula], rename: Callable[[str], str] = str
+        self,
+        look_up: Callable[[str], Formula],
+        rename: Callable[[str], str] = str,
+        taken: Container[str] = (),
     ) -> None:
-        self.look_up, self.rename = look_up, rename
+        self.look_up, self.rename, self.taken = look_up, rename, taken
         self._defined: dict[tuple[str, str], Symbol] = {}
 
     def bind(self, text: str, given: Mapping[str, Formula] | None = None) -> Formula:
         formula, definitions = parse(text)
-        known = dict(given or {})
+        known, indices = dict(given or {}), re.findall(r"(\w+) <", " ".join(_RANGES.findall(text)))
 
         def fill(part: Formula) -> Formula:
             if isinstance(part, Apply):
                 return _simplified(part.operator, [fill(operand) for operand in part.operands])
+            if isinstance(part, Constant) and part.text in indices and part.text in self.taken:
+                return Constant(f"{part.text}′")
             if not isinstance(part, Slot):
                 return part
             if part.name not in known and part.name in definitions:

@@ -22,6 +22,17 @@ def _along(reduce: Callable[..., Any]) -> Callable[..., Any]:
     return lambda x, dim: reduce(x, dim, keepdims=True)
 
 
+def _cancelling(reduce: Callable[..., Any]) -> Callable[..., Any]:
+    """A sum whose terms cancel is 0, and not what rounding leaves of them."""
+
+    def along(x: Array, dim: Any) -> Any:
+        total, size = (reduce(terms, dim, keepdims=True) for terms in (x, np.abs(x)))
+        rounding = 4 * np.finfo(np.result_type(x, np.float32)).eps * size
+        return np.where(np.isfinite(size) & (np.abs(total) < rounding), 0, total)
+
+    return along
+
+
 def _softmax(x: Array, dim: Any) -> Any:
     powers = np.exp(x - x.max(dim, keepdims=True))
     return powers / powers.sum(dim, keepdims=True)
@@ -68,8 +79,8 @@ _MEANINGS: dict[str, Callable[..., Any]] = {
     "⁻¹": np.linalg.inv,
     "⁻ᵀ": lambda x: np.linalg.inv(x).mT,
     "key": lambda *items: items,
-    "Σ()": _along(np.sum),
-    "mean()": _along(np.mean),
+    "Σ()": _cancelling(np.sum),
+    "mean()": _cancelling(np.mean),
     "largest()": _along(np.max),
     "smallest()": _along(np.min),
     "softmax()": _softmax,

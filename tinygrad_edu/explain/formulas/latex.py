@@ -63,7 +63,7 @@ def _piece(piece: Piece) -> str:
     if isinstance(piece, str):
         return as_words(piece)
     if isinstance(piece, Constant):
-        return _name(piece.text) if piece.text.isalpha() else _number(piece.text)
+        return _name(piece.text) if piece.text.rstrip("′").isalpha() else _number(piece.text)
     if isinstance(piece, Numbers):
         return _array(piece)
     if isinstance(piece, Symbol):
@@ -96,7 +96,9 @@ def _name(name: str) -> str:
     if element := re.fullmatch(r"(.+)(\[[\d, ]+\])", name, re.S):
         return _name(element[1]) + as_words(element[2])
     stem, lowered, raised = re.fullmatch(f"(.*?)([{_LOWERED}]*)([{_RAISED}]*)", name, re.S).groups()  # type: ignore[union-attr]
-    if len(stem) == 2 and stem[1] == "\u0302":
+    if stem.endswith("′"):
+        written = f"{{{_name(stem[:-1])}}}'"
+    elif len(stem) == 2 and stem[1] == "\u0302":
         written = rf"\hat{{{_name(stem[0])}}}"
     elif len(stem) == 1 and stem.isascii() and stem.isalpha():
         written = stem

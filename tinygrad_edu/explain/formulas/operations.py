@@ -31,7 +31,7 @@ class Equations:
         self.primitive: Any = self.node.primitive
         self.inputs = dict(zip(self.primitive.inputs, self.node.values[:-2], strict=False))
         self.symbols = {vertex: symbol_of(vertex) for vertex in (*result.operands.values(), result)}
-        self.binder = Binder(self._look_up, self._rename)
+        self.binder = Binder(self._look_up, self._rename, {v.name for v in self.symbols})
 
     def short(self) -> Formula:
         """The right side of its equation, such as ``w · x`` or ``tanh(z)``."""

@@ -48,12 +48,21 @@ class Scopes:
 
 def mark_plumbing(graph: Graph, scopes: Scopes) -> None:
     """A reshape is plumbing if it serves a layer that does other work. `nn.Flatten` does none."""
-    moving = {
-        v for v in graph.operations if v.node and v.node.primitive.moves and len(v.operands) == 1
-    }
+    moving = set(filter(_only_moves, graph.operations))
     working = {scopes.of(v).unit for v in graph.operations if v not in moving} - {None}
     for vertex in moving:
         vertex.is_plumbing = scopes.of(vertex).unit in working
+
+
+def mark_users_plumbing(graph: Graph) -> None:
+    """In a picture of layers, a reshape in the user's own code is no block either."""
+    for vertex in filter(_only_moves, graph.operations):
+        scope = vertex.node and vertex.node.scope
+        vertex.is_plumbing |= not (scope and scope.place)
+
+
+def _only_moves(vertex: Vertex) -> bool:
+    return bool(vertex.node and vertex.node.primitive.moves and len(vertex.operands) == 1)
 
 
 def mark_rounds(graph: Graph, scopes: Scopes, paths: dict[Any, str]) -> None:

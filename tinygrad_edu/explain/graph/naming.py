@@ -57,14 +57,13 @@ def name_graph(
         if leaf.version in memories:
             leaf.owned, leaf.kind = True, "parameter" if memories[leaf.version] else leaf.kind
     taken: set[str] = set()
-    for name, tensor in (*chosen_names(names), *owned, *tensors):
+    known = [*chosen_names(names), *owned, *tensors]
+    for name, tensor in known:
         if (vertex := find(tensor)) and not vertex.name and name not in taken:
             vertex.name, vertex.is_named = name, True
             taken.add(name)
     declared = layers.declared_names(graph, scopes)
-    views = {
-        v: name for v, name in _names_of_views(graph, owned + tensors).items() if v not in declared
-    }
+    views = {v: name for v, name in _names_of_views(graph, known).items() if v not in declared}
     assigned = _names_assigned(graph)
     users_own = {*own_variables(), *assigned.values(), *_assigned_anywhere(graph)}
     _give(assigned | views, taken, is_named=True)
@@ -135,8 +134,11 @@ def _module_paths(graph: Graph, variables: Variables, model: nn.Module | None) -
     tops = [module for module in candidates if module is model or module not in inner]
     several = sum(next(top.parameters(), None) is not None for top in tops) > 1
     paths: dict[Any, str] = {}
-    for top in tops:
-        prefix = named.get(top, type(top).__name__) if several and top is not model else ""
+    titles = [named.get(top, type(top).__name__) for top in tops]
+    for position, (top, title) in enumerate(zip(tops, titles, strict=True), 1):
+        if titles.count(title) > 1:  # two of one class, whose variables are gone
+            title = subscripted(title, titles[:position].count(title))
+        prefix = title if several and top is not model else ""
         for path, module in top.named_modules(prefix=prefix):
             paths.setdefault(module, path)
     return paths
@@ -180,11 +182,14 @@ def _names_assigned(graph: Graph) -> dict[Vertex, str]:
         if not vertex.name and not is_run_by_draw and (name := _assigned_at(vertex.node.place)):
             guesses[vertex] = name
     # In a loop, what stands in the first round where h stands later is h₀.
+    sizes = Counter(id(v.node.place) for v in graph.operations if v.node)
     uses = [
         ((vertex.node.place, vertex.node.primitive.name, position), operand)
         for vertex in graph.operations
         for position, operand in vertex.operands.items()
-        if vertex.node and not (vertex.node.scope and vertex.node.scope.place)
+        # Within a layer of several operations, one line has several such places.
+        if (node := vertex.node)
+        and (sizes[id(node.place)] == 1 or not (node.scope and node.scope.place))
     ]
     carried = {use: guesses[operand] for use, operand in uses if operand in guesses}
     for use, operand in uses:

@@ -106,7 +106,7 @@ def _has_the_same_gradients(node: Node, last: Node, outside: dict[Source, Source
             totals.get(leaf, 0),
             part := fit_gradient(given, edge.shape, edge.dtype),
             0.1,
-            1e-2 * (1 + np.abs(part).max(initial=0)),
+            1e-2 * (1 + np.abs(part).max(initial=0, where=np.isfinite(part))),
             True,
         )
         for leaf, (edge, given) in zip(outside, by_rule, strict=False)

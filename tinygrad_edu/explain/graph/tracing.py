@@ -191,7 +191,9 @@ def _rebuilt(value: Any, change: Callable[[Any], Any]) -> Any:
         )
     if isinstance(value, Mapping):
         return members
-    vars(twin := copy.copy(value)).update(members)
+    twin = copy.copy(value)
+    for field, member in members.items():
+        object.__setattr__(twin, field, member)  # a dataclass may be frozen, or have slots
     return twin
 
 

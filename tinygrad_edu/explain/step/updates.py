@@ -49,6 +49,11 @@ def updates_of(
     """With the walk's gradients or, for a step that is really about to be taken, with `.grad`."""
     if not isinstance(optimizer, optim.Optimizer):
         raise TypeError(f"optimizer must come from `optim`, not be {type(optimizer).__name__}.")
+    if isinstance(optimizer, optim.LBFGS):
+        raise ValueError(
+            "A step of LBFGS runs the model several times, so one backward pass cannot show it. "
+            "Leave out `optimizer=`."
+        )
     twin, stepped = copy.deepcopy(optimizer), []
     for group, copied in zip(optimizer.param_groups, twin.param_groups, strict=True):
         for param, its_copy in zip(group["params"], copied["params"], strict=True):
@@ -64,7 +69,7 @@ def updates_of(
                 stepped.append((vertex, param, its_copy, group, np.array(grad)))
     with events.muted():
         twin.step()
-    updates = []
+    updates, taken = [], {vertex.name for vertex, *_ in stepped}
     for vertex, param, its_copy, group, grad in stepped:
         weight = Symbol(vertex.name, param._array.copy(), vertex.shape, None, vertex.axes)
         gradient = Symbol(vertex.name, grad, vertex.shape, loss, vertex.axes)
@@ -72,7 +77,7 @@ def updates_of(
         if vertex.grad is None or not np.allclose(grad, vertex.grad, 1e-4, 1e-12, equal_nan=True):
             note = "This is `.grad` at step(). The script has added to it or changed it."
             rows.append(Row("", note))
-        rule = _rule(optimizer, optimizer.state.get(param, {}), group, weight, gradient, vertex)
+        rule = _rule(optimizer, optimizer.state.get(param, {}), group, weight, gradient, taken)
         rows += _rows(rule, weight, Numbers(its_copy._array, False, vertex.axes))
         title = (
             f"{type(optimizer).__name__} {'updates' if is_real else 'would update'} {vertex.name}"
@@ -87,7 +92,7 @@ def _rule(
     group: dict[str, Any],
     weight: Symbol,
     gradient: Symbol,
-    vertex: Vertex,
+    taken: set[str],
 ) -> Formula | None:
     values = group | dict(zip(("β₁", "β₂"), group.get("betas", ()), strict=False)) | state
     known = {"w": weight, "grad": gradient}
@@ -95,16 +100,17 @@ def _rule(
     def look_up(name: str) -> Formula:
         if name not in known:
             value = np.array(raw(values.get(name, 0)))  # the state starts at 0
-            known[name] = Symbol(rename(name), value, value.shape, None, vertex.axes)
+            known[name] = Symbol(rename(name), value, value.shape, None, weight.axes)
         return known[name]
 
     def rename(name: str) -> str:
-        return name + "′" * (name == vertex.name)
+        return name + "′" * (name in taken)
 
     text = optimizer.formula(state, group)
     return None if text is None else Binder(look_up, rename).bind(text)
 
 
+@np.errstate(all="ignore")
 def _rows(rule: Formula | None, weight: Symbol, new: Numbers) -> list[Row]:
     """A subclass may step in its own way. Its parent's rule is shown only if that holds."""
     old: Any = weight.value

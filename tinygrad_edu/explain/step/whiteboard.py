@@ -69,7 +69,7 @@ def _set_out(row: working.Row, indent: int) -> list[str]:
         is_an_array = isinstance(term, Numbers) and term.array.ndim > 0
         if is_an_array and len(parts[-1]) > 1 and used + _width(block[0]) > _WIDTH - _INDENT:
             last = parts[-1][-1][0] if len(parts[-1][-1]) == 1 else ""
-            operator = re.search(r"( \S \(*)?$", last)[0]  # type: ignore[index]
+            operator = re.search(r"( \S [(√]*)?$", last)[0]  # type: ignore[index]
             parts[-1][-1][0] = parts[-1][-1][0].removesuffix(operator)
             parts.append([[operator]])
         parts[-1].append(block)
@@ -96,7 +96,7 @@ def _grid(numbers: Numbers) -> list[str]:
         return [f"[{first}  {second}  …  {last}]"]
     planes = planes_of(array, _GRID, numbers.axes)
     if planes is None:
-        return [f"<{shape_text(array.shape)[1:-1]}: {', '.join(summary(array))}>"]
+        return [f"<{shape_text(array.shape)[1:-1]}: {', '.join(summary(array)).rstrip(', ')}>"]
     widths = [max(len(number(x)) for x in array[..., j].flat) for j in range(array.shape[-1])]
     lines = []
     for caption, table in planes:

@@ -7,6 +7,7 @@ import numpy as np
 from tinygrad_edu.core.base import Array
 from tinygrad_edu.explain.formulas.numbers import fits_grid, shape_text
 from tinygrad_edu.explain.formulas.operations import Equations, symbol_of
+from tinygrad_edu.explain.formulas.text import as_text
 from tinygrad_edu.explain.formulas.tree import (
     Apply,
     Constant,
@@ -153,6 +154,8 @@ def _layout_rows(vertex: Vertex) -> list[Row]:
     changes = [v for v in moves if not np.array_equal(v.value, v.moved.value)]  # type: ignore[arg-type]
     if not moves or (not changes and moves[-1].name == vertex.name):
         return []
+    if len(moves) == 1 and moves[0].name == as_text(Equations(moves[0]).short()):
+        return []  # its name says it all, as h₂[1:] does
     is_renamed = moves[-1].name != vertex.name
     before = vertex.name if is_renamed else f"the {shape_text(vertex.shape)} {vertex.name}"
     formula: Formula = Symbol(before, None) if is_renamed else words(before)
