@@ -234,3 +234,11 @@ def test_no_label_overflows_its_box_in_another_font(show):
     for font in "DejaVu Sans", "Verdana", "Arial", "sans-serif", "serif":
         assert overflowing(f"font-family: {font}") == []
     assert overflowing("font-size: 30px")
+
+
+def test_a_transpose_stands_at_the_corner_of_its_own_matrix(show):
+    page = show(tg.Backprop(nn.Linear(2, 2)(tg.ones(6, 2)).sum()).html())
+    page.keyboard.press("End")
+    gaps = page.evaluate("""[...document.querySelectorAll('table + .power')].map(sign =>
+        sign.getBoundingClientRect().top - sign.previousSibling.getBoundingClientRect().top)""")
+    assert gaps and all(abs(gap) < 2 for gap in gaps)

@@ -48,7 +48,13 @@ function mathView([tag, ...children]) {
   return made;
 }
 
-const termsView = (terms) => element("div", "terms", ...terms.flatMap(apartFromPower).map(termView));
+function termsView(terms) {
+  const views = [];
+  for (const view of terms.flatMap(apartFromPower).map(termView)) {
+    views.push(view.className === "power" && views.length ? element("span", "raised", views.pop(), view) : view);
+  }
+  return element("div", "terms", ...views);
+}
 
 function termView(term) {
   if (typeof term === "string") return element("span", /^[ᵀ²³⁻¹]+$/.test(term) ? "power" : "", term);
