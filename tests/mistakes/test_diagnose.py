@@ -62,7 +62,8 @@ def test_the_history_reads_its_curves():
 
 def test_a_loss_that_is_still_falling_or_never_moved_is_not_underfitting():
     assert read([16], 0.003, epochs=40, target=0.01) == {"rate too low"}
-    assert read([16], 1e-12, make=optim.SGD, epochs=6, target=0.1) == {"rate too low"}
+    with pytest.warns(tg.MistakeWarning, match="No epoch had a better"):
+        assert read([16], 1e-12, make=optim.SGD, epochs=6, target=0.1) == {"rate too low"}
 
 
 def test_a_sure_output_is_not_a_saturated_unit():
