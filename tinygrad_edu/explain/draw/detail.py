@@ -70,6 +70,8 @@ def best_picture(graph: Graph, plan: Plan, look: Look) -> Picture:
         diagram = Diagram(graph, *outline)
         diagram.break_into_rows(rows, Columns(diagram).of)
         digraph = DotWriter(diagram, look).digraph()
+        if tried and tried[-1].digraph.source == digraph.source:  # no table had numbers to drop
+            return tried[-1]
         svg = layout.render(digraph.source, "svg", seconds=max(deadline - time.monotonic(), 0.5))
         tried.append(Picture(diagram, look, digraph, svg.decode()))
         return tried[-1]
@@ -87,6 +89,9 @@ def best_picture(graph: Graph, plan: Plan, look: Look) -> Picture:
             if rows > 1 and not is_folded:
                 continue  # folding comes before breaking into rows
             picture = attempt(outline, look, rows)
+            can_close = any(frame.kind == "module" for box in outline[0] for frame in box.frames)
+            if can_close and plan.depth is None and not is_unrolled and _is_hopeless(picture):
+                continue
             while is_folded and picture.scale < 1 and _is_too_wide(picture) and rows < _MOST_ROWS:
                 rows += 1
                 picture = attempt(outline, look, rows)
@@ -105,6 +110,11 @@ def best_picture(graph: Graph, plan: Plan, look: Look) -> Picture:
         return best
     best.digraph.graph_attr["size"] = f"{(SLIDE[0] - 24) / 72:.2f},{(SLIDE[1] - 24) / 72:.2f}"
     return best._replace(svg=layout.render(best.digraph.source, "svg").decode())
+
+
+def _is_hopeless(picture: Picture) -> bool:
+    """Rows keep a picture's area, and shorter tables seldom halve it."""
+    return math.prod(layout.size_of(picture.svg)) * _GOOD_SCALE**2 > 2 * math.prod(SLIDE)
 
 
 def _is_too_wide(picture: Picture) -> bool:
