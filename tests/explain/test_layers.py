@@ -88,6 +88,15 @@ def test_kernels_are_shown_apart_and_a_norm_defines_its_symbols():
     assert "μ = mean(v₁, dim=(0, 2, 3))" in found["out"]
 
 
+def test_transposed_convolution_and_average_pooling_are_steps_over_pixels():
+    out = nn.Sequential(nn.ConvTranspose2d(1, 1, 2, bias=False), nn.AvgPool2d(3))(
+        tg.ones(1, 1, 2, 2)
+    )
+    walk = tg.Backprop(out)
+    assert [step.op for step in walk] == ["div", "window_sums", "conv_transpose2d"]
+    assert "Σ[i < 3, j < 3] v₁[n, c, 3 · r + i, 3 · s + j]" in str(walk.steps[1])
+
+
 def test_a_frozen_model_is_drawn_whole_with_its_buffers_inside():
     model = nn.Sequential(nn.Linear(2, 2), nn.BatchNorm1d(2), nn.ReLU(), nn.Linear(2, 1))
     model.requires_grad_(False).eval()

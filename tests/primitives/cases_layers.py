@@ -59,6 +59,25 @@ case(
     convolved,
     lambda torch, x, w, b, window, groups: torch.conv2d(x, w, b, groups=groups, **options(window)),
 )
+
+
+def stamped(d):
+    x, weight, _, window, groups = convolved(d)
+    stamps = d.floats((len(x), len(weight), *window.stops(x.shape[2:])))
+    return [stamps, weight, window, groups, x.shape[2:]]
+
+
+def conv_transpose2d(torch, x, weight, window, groups, size):
+    shape = len(x), weight.shape[1] * groups, *size
+    return torch.nn.grad.conv2d_input(shape, weight, x, groups=groups, **options(window))
+
+
+case(convolution.conv_transpose2d, stamped, conv_transpose2d)
+case(
+    convolution.window_sums,
+    images,
+    lambda torch, x, window: unfold(torch, x, window, 0).sum(1).movedim(-1, 0),
+)
 case(
     convolution.max_pool2d,
     lambda d: images(d, -math.inf),

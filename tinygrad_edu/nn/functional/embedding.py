@@ -5,6 +5,7 @@ import numpy as np
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.messages.errors import in_layer
+from tinygrad_edu.core.observers.provenance import called
 from tinygrad_edu.core.recording.grad_mode import no_grad
 from tinygrad_edu.nn.functional.checks import layer
 from tinygrad_edu.operations.pointwise.masking import where
@@ -68,7 +69,7 @@ def embedding(
     if padding_idx is None and not scale_grad_by_freq:
         return rows
     with no_grad():
-        fixed = rows.clone()
+        fixed = called("fixed_rows", rows.clone())
     if scale_grad_by_freq:
         uses = apply(scatter_add, rows.new_ones(input.shape), (count,), (INDEX,), input)[input]
         rows = fixed + (rows - fixed) / uses[..., None]  # the same values, and less gradient

@@ -1,13 +1,14 @@
-"""Convolution and max pooling, each as one node."""
+"""Convolution and pooling, each as one node."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from tinygrad_edu.core.base import Array, Shape, Value
 from tinygrad_edu.core.primitive import primitive
-from tinygrad_edu.core.values.broadcasting import sum
+from tinygrad_edu.core.values.broadcasting import broadcast, sum
 from tinygrad_edu.primitives.comparison import keep
 from tinygrad_edu.primitives.layers.windows import (
     IMAGES,
@@ -19,6 +20,8 @@ from tinygrad_edu.primitives.layers.windows import (
     unfold,
 )
 from tinygrad_edu.primitives.reductions import amax
+
+_POOLED = {"x": IMAGES, "out": IMAGES}
 
 
 def _matrices(x: Value, groups: int, row_axes: int = 1) -> Value:
@@ -84,7 +87,7 @@ def _(grad: Value, weight: Value, x_shape: Shape, window: Window, groups: int) -
 
 
 @conv2d.rule("weight", formula=_to_the_kernels)
-def _(grad: Value, patches: Value, weight_shape: Shape, groups: int) -> Value:
+def _for_the_kernels(grad: Value, patches: Value, weight_shape: Shape, groups: int) -> Value:
     total = _matrices(batch_last(grad), groups) @ _matrices(patches, groups, 2).mT
     return total.reshape(weight_shape)
 
@@ -92,6 +95,42 @@ def _(grad: Value, patches: Value, weight_shape: Shape, groups: int) -> Value:
 @conv2d.rule("bias", formula=lambda: ("Σ({grad}, dim={axes})", {"axes": (0, 2, 3)}))
 def _(grad: Value) -> Value:
     return sum(grad, (0, 2, 3), False)
+
+
+def _turned(formula: str) -> str:
+    """A transposed convolution has the formulas of `conv2d`, with x and the gradient swapped."""
+    return formula.format(x="{grad}", grad="{x}", weight="{weight}")
+
+
+@primitive(
+    definition=lambda out_shape, weight_shape, window, groups: _turned(
+        _to_the_image(out_shape, weight_shape, window, groups)
+    ),
+    axes={"x": IMAGES, "weight": ("channel", "kernel"), "out": IMAGES},
+    fused=True,
+)
+def conv_transpose2d(x: Value, weight: Value, window: Window, groups: int, size: Shape) -> Value:
+    return spread(x, weight, window, groups, size)
+
+
+@conv_transpose2d.rule(
+    "x",
+    formula=lambda x_shape, weight_shape, window, groups: _turned(
+        _definition(weight_shape, None, window, groups, x_shape)
+    ),
+)
+def _(grad: Value, weight: Value, window: Window, groups: int) -> Value:
+    return conv2d(grad, weight, None, window, groups)
+
+
+@conv_transpose2d.rule(
+    "weight",
+    formula=lambda x_shape, weight_shape, window, groups: _turned(
+        _to_the_kernels(weight_shape, window, groups, x_shape)
+    ),
+)
+def _(grad: Value, x: Value, weight_shape: Shape, window: Window, groups: int) -> Value:
+    return _for_the_kernels(x, unfold(grad, window, 0), weight_shape, groups)
 
 
 @primitive()
@@ -107,9 +146,9 @@ def winners(patches: Array, window: Window, size: Shape) -> Value:
     return marks
 
 
-def _largest(window: Window, out_shape: Shape) -> str:
+def _of_each_window(how: str, window: Window, out_shape: Shape) -> str:
     pixel = f"{{x}}[n, c, {window.pixel(0)}, {window.pixel(1)}]"
-    return f"at[{ranges('ncrs', out_shape)}](max[{window.elements()}]({pixel}))"
+    return f"at[{ranges('ncrs', out_shape)}]({how}[{window.elements()}]({pixel}))"
 
 
 def _to_the_winners(patches: Array, x_shape: Shape, window: Window) -> Any:
@@ -121,7 +160,7 @@ def _to_the_winners(patches: Array, x_shape: Shape, window: Window) -> Any:
     return formula, {"winner": {meaning: places}}
 
 
-@primitive(definition=_largest, axes={"x": IMAGES, "out": IMAGES}, fused=True, keeps="patches")
+@primitive(definition=partial(_of_each_window, "max"), axes=_POOLED, fused=True, keeps="patches")
 def max_pool2d(x: Value, window: Window, lowest: float) -> Value:
     """The largest pixel of each patch. The padding is `lowest`, so that it never wins."""
     patches = unfold(x, window, lowest)
@@ -132,3 +171,20 @@ def max_pool2d(x: Value, window: Window, lowest: float) -> Value:
 def _(grad: Value, patches: Value, x_shape: Shape, window: Window) -> Value:
     size = x_shape[2:]
     return fold(keep(batch_last(grad)[:, None], winners(patches, window, size)), window, size)
+
+
+@primitive(definition=partial(_of_each_window, "Σ"), axes=_POOLED, fused=True)
+def window_sums(x: Value, window: Window) -> Value:
+    return batch_first(sum(unfold(x, window, 0), (1,), False))
+
+
+def _to_each_pixel(x_shape: Shape, window: Window) -> str:
+    term = f"{{grad}}[n, c, {window.stop(0)}, {window.stop(1)}]"
+    return f"at[{ranges('ncrs', x_shape)}](Σ[{window.elements()}]({term}))"
+
+
+@window_sums.rule("x", formula=_to_each_pixel)
+def _(grad: Value, x_shape: Shape, window: Window) -> Value:
+    sums = batch_last(grad)
+    patches = broadcast(sums[:, None], (len(sums), math.prod(window.kernel), *sums.shape[1:]))
+    return fold(patches, window, x_shape[2:])

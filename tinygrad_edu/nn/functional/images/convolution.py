@@ -111,7 +111,7 @@ def conv_transpose2d(
     beyond = [n // step for n, step in zip(extra, window.stride, strict=True)]
     if any(beyond):
         images = pad(images, (0, beyond[1], 0, beyond[0]))
-    out: Tensor = convolution.spread(images, weight, window, groups, tuple(size))
+    out = apply(convolution.conv_transpose2d, images, weight, window, groups, tuple(size))
     out = out if bias is None else out + bias[:, None, None]
     return out if input.ndim == 4 else out[0]
 

@@ -9,6 +9,7 @@ from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.apply import apply
 from tinygrad_edu.core.base import Shape
 from tinygrad_edu.core.messages.errors import in_layer
+from tinygrad_edu.core.observers.provenance import called
 from tinygrad_edu.core.recording.grad_mode import no_grad
 from tinygrad_edu.core.values.shapes import Sizes, names_no_dims
 from tinygrad_edu.nn.functional.checks import layer, require_layout
@@ -159,16 +160,17 @@ def avg_pool2d(
         return avg_pool2d(input.float(), *options).half()
     size = input._array.shape[-2:]
     window = _pooling_window(size, kernel_size, stride, padding, 1, ceil_mode)
-    count = divisor_override or math.prod(window.kernel)
+    count: Tensor | int = divisor_override or math.prod(window.kernel)
     if not divisor_override and (ceil_mode or not count_include_pad):
         counted = window
         if count_include_pad:  # but never what ceil_mode added
             size = tuple(n + 2 * pad for n, pad in zip(size, window.before, strict=True))
             added = tuple(a - b for a, b in zip(window.after, window.before, strict=True))
             counted = window._replace(before=(0, 0), after=added)
-        count = unfold(input.new_ones((1, 1, *size)), counted, 0).sum(1)
-    patches = unfold(input if input.ndim == 4 else input[None], window, 0)
-    out: Tensor = batch_first(patches.sum(1) / count)
+        count = called(
+            "count", apply(convolution.window_sums, input.new_ones((1, 1, *size)), counted)
+        )
+    out = apply(convolution.window_sums, input if input.ndim == 4 else input[None], window) / count
     return out if input.ndim == 4 else out[0]
 
 
