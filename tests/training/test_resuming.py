@@ -375,3 +375,32 @@ def test_ctrl_c_between_the_fits_of_an_experiment_is_not_lost(ctrl_c):
         tg.experiments.bias_variance(
             lambda *_: models.pop(), lambda _: (X, Y), lambda X: Y, (X, Y), draws=3
         )
+
+
+@pytest.mark.parametrize(
+    "make, draw",
+    [
+        (np.random.default_rng, lambda stream: stream.random()),
+        (lambda seed: np.random.Generator(np.random.MT19937(seed)), lambda s: s.random()),
+        (np.random.RandomState, lambda stream: stream.rand()),
+        (random.Random, lambda stream: stream.random()),
+        (lambda seed: tg.Generator().manual_seed(seed), lambda s: tg.rand((), generator=s).item()),
+    ],
+)
+def test_a_data_sets_own_random_stream_is_restored(make, draw):
+    class Noisy:
+        def __init__(self):
+            self.stream = make(0)
+
+        def __len__(self):
+            return 40
+
+        def __getitem__(self, row):
+            return np.float32(X[row] + draw(self.stream)), np.float32(Y[row])
+
+    def losses(epochs, file, resume=False):
+        batches = DataLoader(Noisy(), 8)
+        return trainer(epochs, checkpoint=file).fit(batches, resume=resume).val_loss
+
+    losses(2, "stopped")
+    assert losses(4, "stopped", resume=True) == losses(4, "whole") == losses(4, None)

@@ -1,6 +1,7 @@
 """Looking at a loader without changing what it will serve."""
 
 import hashlib
+import random
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
@@ -11,7 +12,7 @@ import numpy as np
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.base import raw
 from tinygrad_edu.core.values.generator import Generator, using_generator
-from tinygrad_edu.utils.data import DataLoader, IterableDataset, default_collate
+from tinygrad_edu.utils.data import DataLoader, Dataset, IterableDataset, default_collate
 
 
 def generators_of(loader: Any) -> list[Generator]:
@@ -20,6 +21,19 @@ def generators_of(loader: Any) -> list[Generator]:
     holders = loader, batch_sampler, *(getattr(h, "sampler", None) for h in (loader, batch_sampler))
     found = (getattr(holder, "generator", None) for holder in holders)
     return list(dict.fromkeys(stream for stream in found if isinstance(stream, Generator)))
+
+
+def streams_in(holder: Any, path: str, depth: int = 5) -> dict[str, Any]:
+    """The random streams in a data set, and in the data sets and transforms that it holds."""
+    streams = Generator, np.random.Generator, np.random.RandomState
+    if isinstance(holder, streams) or type(holder) is random.Random:
+        return {path: holder}
+    is_searched = callable(holder) or isinstance(holder, Dataset) or hasattr(holder, "__getitem__")
+    parts = getattr(holder, "__dict__", {}) if is_searched else {}
+    if isinstance(holder, list | tuple) and len(holder) <= 100:  # a longer one holds examples
+        parts = dict(enumerate(holder))
+    inner = [streams_in(part, f"{path}.{key}", depth - 1) for key, part in parts.items() if depth]
+    return {name: stream for found in inner for name, stream in found.items()}
 
 
 @contextmanager

@@ -42,7 +42,7 @@ class Checkpoints:
         self.path, self.run, self.identity = os.fspath(path), run, identity_of(run)
         self.start = self.at_best = schedule_of(run)
         self.curves, self.has_old_split = Curves(), has_old_split(saved)
-        self.streams_at_start = outside_streams()
+        self.streams_at_start = outside_streams(run)
         if saved is not None:
             self._resume(saved if saved["trainer_format"] == FORMAT else self._from_format_1(saved))
         self.before_any_step = None if saved else copy.deepcopy(self._as_it_stands())
@@ -77,7 +77,7 @@ class Checkpoints:
         serialization.save(self._whole(state, stopping, Curves().packed(vars(history))), self.path)
 
     def _streams_drawn_from(self) -> State:
-        streams = outside_streams().items()
+        streams = outside_streams(self.run).items()
         return {k: v for k, v in streams if not is_same(v, self.streams_at_start.get(k))}
 
     def _whole(self, state: State, stopping: EarlyStopping, history: Any) -> State:
@@ -117,7 +117,7 @@ class Checkpoints:
             if abs(check(run, self.identity) - old) > 1e-3 * abs(old) + 1e-6:
                 restore(run, before)
                 self._refuse([f"what {what} computes"])
-        restore_outside_streams(saved["streams"])
+        restore_outside_streams(run, saved["streams"])
         self.streams_at_start |= dict.fromkeys(saved["streams"])
         if left is not None or not has_diverged:
             self.start = saved["start"]

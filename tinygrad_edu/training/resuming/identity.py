@@ -71,7 +71,7 @@ def loss_check(run: Run, identity: dict[str, Any]) -> float:
     inputs, targets = next(iter(run.sample))
     with leaving_no_trace(run) as streams, evaluating(run.model), using_generator(Generator()):
         loss = float(run.options.loss(batch_output(run.model, inputs, targets), targets))
-        return loss if is_same(streams, outside_streams()) else math.nan
+        return loss if is_same(streams, outside_streams(run)) else math.nan
 
 
 def monitor_check(run: Run, identity: dict[str, Any]) -> float:
@@ -83,7 +83,7 @@ def monitor_check(run: Run, identity: dict[str, Any]) -> float:
     metric = {run.monitor: run.metrics[run.monitor]}
     with leaving_no_trace(run) as streams, using_generator(Generator()):
         score = measure(run.model, run.options.loss, run.schema, run.sample, metric)[run.monitor]
-        return float(score) if is_same(streams, outside_streams()) else math.nan
+        return float(score) if is_same(streams, outside_streams(run)) else math.nan
 
 
 def _has_a_fixed_batch(run: Run, identity: dict[str, Any]) -> bool:
@@ -94,7 +94,7 @@ def _has_a_fixed_batch(run: Run, identity: dict[str, Any]) -> bool:
 @contextmanager
 def leaving_no_trace(run: Run) -> Iterator[dict[str, Any]]:
     """A run has the same result with a checkpoint as without."""
-    streams, settings = outside_streams(), settings_of(run.options)
+    streams, settings = outside_streams(run), settings_of(run.options)
     states = {generator: generator.get_state() for generator in generators_in(run)}
     try:
         yield streams
@@ -102,5 +102,5 @@ def leaving_no_trace(run: Run) -> Iterator[dict[str, Any]]:
         for generator, state in states.items():
             generator.set_state(state)
         apply_settings(run.options, settings)
-        if not is_same(streams, outside_streams()):
-            restore_outside_streams(streams)
+        if not is_same(streams, outside_streams(run)):
+            restore_outside_streams(run, streams)

@@ -1,13 +1,14 @@
 """All that changes while a run goes on, but for its history, and how to put it back."""
 
 import copy
+import json
 import random
 from typing import Any
 
 import numpy as np
 
 from tinygrad_edu.core.values.generator import Generator
-from tinygrad_edu.training.data.loaders import generators_of
+from tinygrad_edu.training.data.loaders import generators_of, streams_in
 from tinygrad_edu.training.loop import Run
 from tinygrad_edu.training.resuming.settings import apply_settings, settings_of
 from tinygrad_edu.training.stopping import copy_weights, restore_weights, trained_tensors
@@ -61,15 +62,35 @@ def generators_in(run: Run) -> list[Generator]:
     return [run.generator, *(value for value in held if isinstance(value, Generator))]
 
 
-def outside_streams() -> State:
-    """Python's and NumPy's global random streams, which a data set's transforms often draw from."""
-    version, words, spare = random.getstate()
-    return {"python": (version, np.array(words), spare), "numpy": np.random.get_state(legacy=False)}
+def _outside(run: Run) -> dict[str, Any]:
+    """Python's and NumPy's global random streams, and those that the data sets hold."""
+    found: dict[str, Any] = {"python": random, "numpy": np.random}
+    for role, data in ("train", run.train), ("validation", run.validation):
+        found |= streams_in(getattr(getattr(data, "loader", None), "dataset", None), role)
+    return found
 
 
-def restore_outside_streams(streams: State) -> None:
-    if "python" in streams:
-        version, words, spare = streams["python"]
-        random.setstate((version, tuple(words.tolist()), spare))
-    if "numpy" in streams:
-        np.random.set_state(streams["numpy"])
+def outside_streams(run: Run) -> State:
+    return {name: _state_of_stream(stream) for name, stream in _outside(run).items()}
+
+
+def _state_of_stream(stream: Any) -> Any:
+    if isinstance(stream, np.random.Generator):
+        return json.dumps(stream.bit_generator.state, default=np.ndarray.tolist)  # 128-bit numbers
+    if hasattr(stream, "getstate"):
+        version, words, spare = stream.getstate()
+        return version, np.array(words), spare
+    return stream.get_state() if isinstance(stream, Generator) else stream.get_state(legacy=False)
+
+
+def restore_outside_streams(run: Run, states: State) -> None:
+    for name, stream in _outside(run).items():
+        if name not in states:
+            continue
+        if isinstance(stream, np.random.Generator):
+            stream.bit_generator.state = json.loads(states[name])
+        elif hasattr(stream, "setstate"):
+            version, words, spare = states[name]
+            stream.setstate((version, tuple(words.tolist()), spare))
+        else:
+            stream.set_state(states[name])
