@@ -499,3 +499,12 @@ def test_integers_that_float32_merges_are_refused_in_batches_of_one_too():
     model = nn.Linear(1, 1)
     with pytest.raises(ValueError, match="too large for float32"):
         tg.Trainer(model, nn.MSELoss(), optim.SGD(model.parameters(), 0.1)).fit(batches)
+
+
+def test_costs_that_sum_to_one_are_not_taken_for_probabilities():
+    model = nn.Sequential(nn.Linear(4, 3), nn.Softmax(1))
+    optimizer = optim.Adam(model.parameters(), 0.1)
+    trainer = tg.Trainer(model, lambda cost, y: F.cross_entropy(-cost, y), optimizer, max_epochs=5)
+    trainer.fit(X, NAMES)
+    chances = trainer.predict_proba(X)
+    assert chances.min() > 0 and np.allclose(chances.sum(1), 1)

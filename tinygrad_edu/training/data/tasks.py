@@ -212,9 +212,8 @@ class ManyClasses(Task):
                 f"The model's output has shape {['n', *self.output_shape]}, and the loss does not "
                 "show which axis holds the classes. Put them on axis 1, for nn.CrossEntropyLoss."
             )
-        return (-output if self.lowest_wins else output).movedim(self.axis, 1)[
-            :, : len(self.classes)
-        ]
+        scores = output.movedim(self.axis, 1)[:, : len(self.classes)]
+        return -scores if self.lowest_wins else scores
 
     def counted(self, targets: Array) -> Any:
         return targets != self.ignored if targets.dtype.kind == "i" else ...

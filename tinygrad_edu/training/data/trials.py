@@ -81,7 +81,9 @@ class Trial:
         are_logs = np.allclose(np.exp(array).sum(task.axis), 1, atol=1e-3)
         if array.min() >= 0 and np.allclose(array.sum(task.axis), 1, atol=1e-3):
             task.scores = "probabilities"
-        elif task.scores is None and (are_logs or self._ignores_a_shift()):
+        if task.lowest_wins and task.scores == "probabilities":
+            task.scores = None  # costs between 0 and 1 only look like them
+        if task.scores is None and (are_logs or self._ignores_a_shift()):
             task.scores = "logits"
 
     def _loss_of(self, scores: Array) -> float:
