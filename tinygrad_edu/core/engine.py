@@ -1,8 +1,9 @@
 """Backpropagation: walk the graph from the loss to the leaves, applying the chain rule."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
 from heapq import heapify, heappop, heappush
+from operator import attrgetter
 from typing import Any
 
 from tinygrad_edu.core.base import TensorBase, Value
@@ -63,12 +64,14 @@ def walk(
             totals[leaf] = run_gradient_hooks(leaf._hooks, totals[leaf])
 
 
-def nodes_behind(roots: Sequence[Any]) -> list[Node]:
+def nodes_behind(
+    roots: Sequence[Any], edges_of: Callable[[Node], list[Edge]] = attrgetter("edges")
+) -> list[Node]:
     """Every node that the roots were computed from, themselves included, oldest first."""
     found = {root for root in roots if isinstance(root, Node)}
     unvisited = list(found)
     while unvisited:
-        for edge in unvisited.pop().edges:
+        for edge in edges_of(unvisited.pop()):
             if isinstance(source := edge.source, Node) and source not in found:
                 found.add(source)
                 unvisited.append(source)

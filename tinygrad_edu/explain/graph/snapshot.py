@@ -9,6 +9,7 @@ import numpy as np
 from tinygrad_edu._tensor import Tensor
 from tinygrad_edu.core.backward import source_of
 from tinygrad_edu.core.base import Array, Shape, TensorBase, Version
+from tinygrad_edu.core.engine import nodes_behind
 from tinygrad_edu.core.messages import errors
 from tinygrad_edu.core.node import Edge, Node, Source
 from tinygrad_edu.core.observers.keeping import Dropped, rms_of
@@ -88,20 +89,14 @@ def sources_of(tensors: Sequence[Tensor], caller: str) -> list[Source]:
 
 
 def operations_behind(roots: Sequence[Source]) -> list[Node]:
-    """As the engine's `nodes_behind`, but also along the edges that only a trace has."""
-    nodes = {root for root in roots if isinstance(root, Node)}
-    unvisited = list(nodes)
-    while unvisited:
-        for edge in edges_of(unvisited.pop()):
-            if isinstance(edge.source, Node) and edge.source not in nodes:
-                nodes.add(edge.source)
-                unvisited.append(edge.source)
+    """Also along the edges that only a trace has."""
+    nodes = nodes_behind(roots, edges_of)
     if len(nodes) > MOST_OPERATIONS:
         raise ValueError(
             f"This graph has {len(nodes):,} nodes, and the limit is {MOST_OPERATIONS:,}. Show a "
             "part of it: run fewer steps, or `.detach()` the value where that part starts."
         )
-    return sorted(nodes, key=lambda node: node.order)
+    return nodes
 
 
 def edges_of(node: Node) -> list[Edge]:

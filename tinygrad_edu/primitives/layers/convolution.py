@@ -148,7 +148,7 @@ def winners(patches: Array, window: Window, size: Shape) -> Value:
 
 def _of_each_window(how: str, window: Window, out_shape: Shape) -> str:
     pixel = f"{{x}}[n, c, {window.pixel(0)}, {window.pixel(1)}]"
-    return f"at[{ranges('ncrs', out_shape)}]({how}[{window.elements()}]({pixel}))"
+    return window.at_each_pixel(out_shape, pixel, how)
 
 
 def _to_the_winners(patches: Array, x_shape: Shape, window: Window) -> Any:
@@ -156,7 +156,7 @@ def _to_the_winners(patches: Array, x_shape: Shape, window: Window) -> Any:
     term = f"{{grad}}{stop} · [{{winner}}{stop} = {width} · i + j]"
     places = winners(patches, window, x_shape[2:]).argmax(1).transpose(3, 0, 1, 2)
     meaning = "where each window has its largest pixel, counted along the window's rows from 0"
-    formula = f"at[{ranges('ncrs', x_shape)}](Σ[{window.elements()}]({term}))"
+    formula = window.at_each_pixel(x_shape, term)
     return formula, {"winner": {meaning: places}}
 
 
@@ -180,7 +180,7 @@ def window_sums(x: Value, window: Window) -> Value:
 
 def _to_each_pixel(x_shape: Shape, window: Window) -> str:
     term = f"{{grad}}[n, c, {window.stop(0)}, {window.stop(1)}]"
-    return f"at[{ranges('ncrs', x_shape)}](Σ[{window.elements()}]({term}))"
+    return window.at_each_pixel(x_shape, term)
 
 
 @window_sums.rule("x", formula=_to_each_pixel)

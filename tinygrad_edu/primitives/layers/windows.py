@@ -59,6 +59,10 @@ class Window(NamedTuple):
     def elements(self) -> str:
         return ranges("ij", self.kernel)
 
+    def at_each_pixel(self, shape: Shape, term: str, over: str = "Σ") -> str:
+        """For formulas: images of `shape`, where each pixel sums a term over the window."""
+        return f"at[{ranges('ncrs', shape)}]({over}[{self.elements()}]({term}))"
+
     def tracks(self, size: Shape) -> Iterator[tuple[slice, ...]]:
         """For each pixel of the window, the pixels of the padded image that it passes over."""
         rows, columns = (
@@ -100,7 +104,7 @@ def unfold(x: Array, window: Window, fill: Any) -> Array:
 
 def _over_patches(x_shape: Shape, window: Window) -> str:
     patch = f"{{grad}}[c, {window.kernel[1]} · i + j, {window.stop(0)}, {window.stop(1)}, n]"
-    return f"at[{ranges('ncrs', x_shape)}](Σ[{window.elements()}]({patch}))"
+    return window.at_each_pixel(x_shape, patch)
 
 
 @unfold.rule("x", formula=_over_patches)

@@ -112,8 +112,10 @@ class Checkpoints:
         self._refuse(changes.refused)
         before = state_of(run)
         restore(run, changes.state)
-        for check, what in (loss_check, "the model or the loss"), (monitor_check, run.monitor):
-            old = saved.get(check.__name__, math.nan)
+        for check, old, what in (
+            (loss_check, saved.get("loss_check", math.nan), "the model or the loss"),
+            (monitor_check, saved.get("monitor_check", math.nan), run.monitor),
+        ):
             if abs(check(run, self.identity) - old) > 1e-3 * abs(old) + 1e-6:
                 restore(run, before)
                 self._refuse([f"what {what} computes"])
